@@ -1,0 +1,1 @@
+"""What can be found while decoding a reply."""

@@ -1,0 +1,1 @@
+"""What can be found while encoding, parsing or checking a request."""

@@ -1,0 +1,9 @@
+"""Bounds on untrusted input. Past one, refuse quickly and name it."""
+
+MEGABYTE = 1_000_000
+
+MAX_TOOLS = 1_000
+MAX_NESTING = 64
+MAX_INLINED_SCHEMA_BYTES = 2 * MEGABYTE
+MAX_IMPORT_BYTES = 50 * MEGABYTE
+MAX_REPLY_BYTES = 50 * MEGABYTE

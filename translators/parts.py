@@ -1,0 +1,61 @@
+"""The parts of a message.
+
+`opaque` holds wire fields that only the issuer understands, in the dialect's unstreamed spelling.
+On `Reasoning` and `Native` it is the whole block, item, part or step; where a dialect keeps reasoning in
+fields of the message (`reasoning_content`, `reasoning_details`, `thinking`, `tool_plan`), it is those fields,
+with thinking blocks under `content`. On `Text` and `ToolCall` it is the fields that stood beside the neutral
+ones (`thoughtSignature`, `extra_content`, an item's `id` and `phase`).
+"""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from translators.values import JsonObject, Value
+
+
+class Text(Value):
+    type: Literal["text"] = "text"
+    text: str
+    opaque: JsonObject = {}
+
+
+class Reasoning(Value):
+    type: Literal["reasoning"] = "reasoning"
+    # Empty when the provider sent only a signature or an encrypted form.
+    text: str = ""
+    opaque: JsonObject = {}
+
+
+class ToolCall(Value):
+    type: Literal["call"] = "call"
+    # Derived from the call's position, so decoding twice gives equal values.
+    id: str
+    provider_id: str | None = None
+    # The authored name, with any alias mapped back.
+    name: str
+    arguments_text: str = ""
+    # None when the text does not parse as an object, or was cut off.
+    arguments: JsonObject | None = None
+    # The family of markup that the call was recovered from, if it leaked as text.
+    recovered_from: str | None = None
+    opaque: JsonObject = {}
+
+
+class ToolResult(Value):
+    type: Literal["result"] = "result"
+    call_id: str
+    # Text, or any JSON value.
+    content: Any = ""
+    is_error: bool = False
+
+
+class Native(Value):
+    """A block with no neutral meaning, such as a tool that the provider ran itself, or an image."""
+
+    type: Literal["native"] = "native"
+    kind: str
+    opaque: JsonObject = {}
+
+
+Part = Annotated[Text | Reasoning | ToolCall | ToolResult | Native, Field(discriminator="type")]
