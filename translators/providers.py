@@ -1,0 +1,203 @@
+"""The hosts, one row each, and how a request finds its address. A new compatible host is a new row."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, urlsplit
+
+from translators.dialects import DIALECTS, dialect_named
+from translators.errors import InputError
+from translators.target import Target
+from translators.values import JsonObject
+
+BEARER = ("authorization", "Bearer ")
+EVERY_DIALECT = "*"
+
+
+@dataclass(frozen=True)
+class Provider:
+    id: str
+    label: str
+    # The first is the default.
+    dialects: tuple[str, ...]
+    # May hold a `{resource}` or `{region}` that the user fills in.
+    base_url: str
+    # In order of precedence.
+    key_variables: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
+    needs_key: bool = True
+    # Header name and value prefix, by dialect, where they are not the dialect's usual ones.
+    key_headers: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    # For a host whose dialects live under different path prefixes.
+    prefixes: Mapping[str, str] = field(default_factory=dict)
+    # For a host that honours strict tools under one prefix only.
+    strict_prefix: str | None = None
+    # Profile fields, by dialect, that differ from the dialect's defaults.
+    traits: Mapping[str, JsonObject] = field(default_factory=dict)
+    # Whose model rules apply, beside its own, because it resells or runs their models.
+    upstreams: tuple[str, ...] = ()
+
+
+_CHAT, _RESPONSES, _MESSAGES = "openai-chat", "openai-responses", "anthropic"
+_OPENAI_TRAITS: Mapping[str, JsonObject] = {
+    _CHAT: {"max_tokens_field": "max_completion_tokens", "max_tools": 128, "refused_efforts": ("max",)},
+    _RESPONSES: {"tool_hints": ("defer_loading", "allowed_callers", "output_schema", "async")},
+}
+_ANY_SCHEMA: JsonObject = {"lenient_schema_rules": "plain"}
+
+_ROWS = (
+    Provider(
+        "openai", "OpenAI", (_RESPONSES, _CHAT), "https://api.openai.com/v1", ("OPENAI_API_KEY",),
+        ("gpt-6.3-astra", "gpt-6.2-sol", "gpt-6.1-terra", "gpt-6-luna", "gpt-5.5", "gpt-5.4-mini"),
+        traits=_OPENAI_TRAITS,
+    ),
+    Provider(
+        "anthropic", "Anthropic", (_MESSAGES,), "https://api.anthropic.com/v1", ("ANTHROPIC_API_KEY",),
+        ("claude-sonnet-5-6", "claude-opus-5-6", "claude-fable-5-2", "claude-haiku-5-5", "claude-sonnet-4-6"),
+        traits={_MESSAGES: {"api_version": "2026-10-21"}},
+    ),
+    Provider(
+        "google", "Google Gemini", ("gemini", "gemini-interactions", _CHAT),
+        "https://generativelanguage.googleapis.com/v1", ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+        ("gemini-3.8-flash", "gemini-4-hydrogen", "gemini-4-argon", "gemini-4-carbon", "gemini-4-neon"),
+        prefixes={_CHAT: "/v1beta/openai"},
+        traits={_CHAT: {
+            "needs_call_signature": True, "max_tools": 512, "tool_name_start": "A-Za-z_",
+            "lenient_schema_rules": "gemini-json-schema", "strict_schema_rules": None,
+        }},
+    ),
+    Provider(
+        "xai", "xAI", (_RESPONSES, _CHAT), "https://api.x.ai/v1", ("XAI_API_KEY",),
+        ("grok-4.7", "grok-4.6", "grok-4.3", "grok-build-0.1"),
+        traits={EVERY_DIALECT: {"lenient_schema_rules": "xai", "strict_schema_rules": "xai", "max_tools": 128}},
+    ),
+    Provider(
+        "openrouter", "OpenRouter", (_CHAT, _RESPONSES, _MESSAGES), "https://openrouter.ai/api/v1",
+        ("OPENROUTER_API_KEY",), ("x-ai/grok-4.3", "anthropic/claude-sonnet-5.6", "openai/gpt-6.2-sol"),
+        key_headers={EVERY_DIALECT: BEARER},
+        traits={_CHAT: {"effort_field": "reasoning.effort", "tool_hints": ("cache_control",)}},
+        upstreams=("openai", "anthropic", "google", "xai", "mistral", "deepseek"),
+    ),
+    Provider(
+        "azure", "Azure OpenAI", (_RESPONSES, _CHAT), "https://{resource}.openai.azure.com/openai/v1",
+        ("AZURE_OPENAI_API_KEY",),
+        key_headers={EVERY_DIALECT: ("api-key", "")}, traits=_OPENAI_TRAITS, upstreams=("openai",),
+    ),
+    Provider(
+        "bedrock", "Amazon Bedrock", ("bedrock-converse",), "https://bedrock-runtime.{region}.amazonaws.com",
+        ("AWS_BEARER_TOKEN_BEDROCK",),
+        ("global.anthropic.claude-sonnet-5-5", "global.openai.gpt-6.2-sol", "global.amazon.nova-2-lite-v1:0"),
+        upstreams=("anthropic", "openai"),
+    ),
+    Provider(
+        "cohere", "Cohere", ("cohere",), "https://api.cohere.com/v2", ("CO_API_KEY", "COHERE_API_KEY"),
+        ("command-a-plus-05-2026", "command-a-reasoning-08-2025", "command-a-03-2025"),
+    ),
+    Provider(
+        "deepseek", "DeepSeek", (_CHAT, _RESPONSES), "https://api.deepseek.com", ("DEEPSEEK_API_KEY",),
+        ("deepseek-flash", "deepseek-v4-pro"),
+        prefixes={_CHAT: "", _RESPONSES: ""}, strict_prefix="/beta",
+        traits={
+            EVERY_DIALECT: {"forced_choice": "refused-with-reasoning", "reasons_by_default": True},
+            _CHAT: {
+                "strict_schema_rules": "deepseek-strict", "strict_scope": "request",
+                "required_reasoning_field": "reasoning_content",
+            },
+        },
+    ),
+    Provider(
+        "fireworks", "Fireworks", (_CHAT,), "https://api.fireworks.ai/inference/v1", ("FIREWORKS_API_KEY",),
+        ("accounts/fireworks/models/qwen4-max",),
+    ),
+    Provider(
+        "groq", "Groq", (_CHAT,), "https://api.groq.com/openai/v1", ("GROQ_API_KEY",),
+        ("openai/gpt-oss-120b", "qwen/qwen3.8-27b"),
+        traits={_CHAT: {"max_tokens_field": "max_completion_tokens", "max_tools": 128}},
+    ),
+    Provider(
+        "mistral", "Mistral", (_CHAT,), "https://api.mistral.ai/v1", ("MISTRAL_API_KEY",),
+        ("mistral-large-4", "mistral-medium-latest", "mistral-small-latest"),
+        traits={_CHAT: {"call_id_pattern": "[A-Za-z0-9]{9}", "asks_for_usage": False, "user_may_follow_result": False}},
+    ),
+    Provider(
+        "together", "Together", (_CHAT,), "https://api-inference.together.ai/v1", ("TOGETHER_API_KEY",),
+        ("Qwen/Qwen4-Max", "zai-org/GLM-5.3-Flash"),
+    ),
+    Provider(
+        "ollama", "Ollama", ("ollama", _CHAT), "http://localhost:11434", ("OLLAMA_API_KEY",), needs_key=False,
+        prefixes={"ollama": "", _CHAT: "/v1", _RESPONSES: "/v1", _MESSAGES: "/v1"},
+        traits={EVERY_DIALECT: {
+            "lenient_schema_rules": "ollama", "strict_schema_rules": None, "tool_choices": ("auto",),
+            "has_parallel_switch": False,
+        }},
+    ),
+    Provider(
+        "llamacpp", "llama.cpp", (_CHAT, _RESPONSES, _MESSAGES), "http://localhost:8080/v1", ("LLAMA_API_KEY",),
+        needs_key=False,
+        traits={EVERY_DIALECT: _ANY_SCHEMA | {"tool_choices": ("auto", "none", "required")}},
+    ),
+    Provider(
+        "lmstudio", "LM Studio", (_CHAT, _RESPONSES), "http://localhost:1234/v1", ("LM_API_TOKEN",), needs_key=False,
+        traits={EVERY_DIALECT: _ANY_SCHEMA | {"tool_choices": ("auto", "none", "required")}},
+    ),
+    Provider(
+        "vllm", "vLLM", (_CHAT, _RESPONSES), "http://localhost:8000/v1", ("VLLM_API_KEY",), needs_key=False,
+        key_headers={EVERY_DIALECT: BEARER}, traits={EVERY_DIALECT: _ANY_SCHEMA},
+    ),
+    Provider("custom", "Custom endpoint", tuple(DIALECTS), "", needs_key=False),
+)  # fmt: skip
+
+PROVIDERS: Mapping[str, Provider] = {row.id: row for row in _ROWS}
+
+_KEY_HEADERS = {
+    "anthropic": ("x-api-key", ""),
+    "gemini": ("x-goog-api-key", ""),
+    "gemini-interactions": ("x-goog-api-key", ""),
+}
+# People paste the whole address of an endpoint as often as its base.
+_ENDPOINT = re.compile(
+    r"(/chat/completions|/responses|/messages|/interactions|/api/chat|(?<=/v2)/chat"
+    r"|/models/[^/]+:\w+|/model/[^/]+/converse(-stream)?)$"
+)
+_VERSION = re.compile(r"/v\d\w*$")
+
+
+def provider_of(target: Target) -> Provider:
+    vendor = dialect_named(target.dialect).vendor
+    name = target.provider or vendor
+    if name not in PROVIDERS:
+        raise InputError(f"There is no provider {name!r}. Choose one of: {', '.join(PROVIDERS)}.")
+    return PROVIDERS[name]
+
+
+def key_header(target: Target) -> tuple[str, str]:
+    """Return the header that carries the key, and what goes before the key in its value."""
+    own = provider_of(target).key_headers
+    return own.get(target.dialect) or own.get(EVERY_DIALECT) or _KEY_HEADERS.get(target.dialect, BEARER)
+
+
+def request_url(base_url: str, path: str, target: Target) -> str:
+    """Join a connection's base URL and a request's path. The host never changes, and both queries are kept."""
+    base = urlsplit(base_url.strip())
+    route, _, query = path.partition("?")
+    named = {name for name, _ in parse_qsl(query)}
+    pairs = [pair for pair in base.query.split("&") if pair.partition("=")[0] not in named]
+    root = _root_for(_ENDPOINT.sub("", base.path.rstrip("/")), target)
+    return base._replace(path=root + route, query="&".join(filter(None, [*pairs, query])), fragment="").geturl()
+
+
+def _root_for(root: str, target: Target) -> str:
+    provider = provider_of(target)
+    prefix = provider.prefixes.get(target.dialect)
+    if target.strict and provider.strict_prefix:
+        prefix = provider.strict_prefix
+    if target.dialect == "ollama":
+        return _VERSION.sub("", root).removesuffix("/api")
+    if prefix is not None:
+        for known in filter(None, (*provider.prefixes.values(), provider.strict_prefix)):
+            root = root.removesuffix(known)
+        return _VERSION.sub("", root) + prefix
+    # Anthropic's clients take a base without the version, so gateways publish theirs that way.
+    if not root or (target.dialect == "anthropic" and not _VERSION.search(root)):
+        return root + DIALECTS[target.dialect].prefix
+    return root
