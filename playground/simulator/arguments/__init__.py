@@ -1,0 +1,1 @@
+"""Plausible arguments for any schema, made without a model."""

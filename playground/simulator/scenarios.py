@@ -1,0 +1,30 @@
+"""The simulator's model names. Each one plays a scenario."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Scenario:
+    id: str
+    description: str
+
+
+SCENARIOS: Mapping[str, Scenario] = {
+    scenario.id: scenario
+    for scenario in (
+        Scenario("single-call", "Calls the tool that the message is about."),
+        Scenario("parallel-calls", "Makes several calls in one reply."),
+        Scenario("text-then-call", "Writes a sentence, then calls a tool."),
+        Scenario("reasoning", "Reasons first, signed or encrypted where the dialect has that, then calls a tool."),
+        Scenario("cut-off-arguments", "Hits the token limit in the middle of a call's arguments."),
+        Scenario("error-mid-stream", "Starts a call, then fails after HTTP 200."),
+        Scenario("rate-limit", "Answers 429 with Retry-After."),
+        Scenario("leaked-xml", "Writes its call into the text as XML and makes no native call."),
+        Scenario("bare-tag", "Writes the opening tag of a call into the text, then stops."),
+        Scenario("legacy-function-call", "Answers with the deprecated function_call field, which has no id."),
+        Scenario("reused-index", "Streams parallel calls that all claim index 0."),
+        Scenario("wrong-arguments", "Calls a tool with arguments that break a rule of its schema."),
+        Scenario("flaky", "Is mostly right, but across repeats leaks calls, picks wrong values and hits rate limits."),
+    )
+}
