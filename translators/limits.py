@@ -7,3 +7,14 @@ MAX_NESTING = 64
 MAX_INLINED_SCHEMA_BYTES = 2 * MEGABYTE
 MAX_IMPORT_BYTES = 50 * MEGABYTE
 MAX_REPLY_BYTES = 50 * MEGABYTE
+
+
+def nests_too_deep(value: object) -> bool:
+    """Whether arrays and objects nest past `MAX_NESTING`. Safe on any depth, and on a value that holds itself."""
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_NESTING):
+        if not level:
+            return False
+        members = (item for held in level for item in (held.values() if isinstance(held, dict) else held))
+        level = list({id(item): item for item in members if isinstance(item, dict | list)}.values())
+    return bool(level)

@@ -1,5 +1,6 @@
 """JSON pointers (RFC 6901), which is how findings name a place."""
 
+from collections.abc import Iterator
 from typing import Any
 
 
@@ -22,3 +23,15 @@ def resolve_pointer(document: Any, pointer: str) -> Any:
         else:
             raise LookupError(pointer)
     return value
+
+
+def is_within(pointer: str, ancestor: str) -> bool:
+    return pointer == ancestor or pointer.startswith(ancestor + "/")
+
+
+def enclosing_pointers(pointer: str) -> Iterator[str]:
+    """Yield `pointer`, then each of its ancestors, ending with the root."""
+    while pointer:
+        yield pointer
+        pointer = pointer.rpartition("/")[0]
+    yield ""

@@ -1,5 +1,10 @@
 """A tool as its author wrote it. Nothing here is adapted to a provider."""
 
+import re
+
+from pydantic import BaseModel, PydanticUserError
+
+from translators.errors import InputError
 from translators.values import JsonObject, Value
 
 
@@ -10,3 +15,28 @@ class Tool(Value):
     parameters: JsonObject = {}
     # Whatever else the definition held, under its wire name: `annotations`, `defer_loading`, `strict` ...
     hints: JsonObject = {}
+
+    @classmethod
+    def from_model(cls, model: type[BaseModel], name: str | None = None, description: str | None = None) -> "Tool":
+        """Make a tool whose arguments are `model`. The class's name in snake case and its docstring are defaults."""
+        if not (isinstance(model, type) and issubclass(model, BaseModel)):
+            raise InputError(f"Expected a Pydantic model class, not {model!r}. Pass the class, not an instance.")
+        try:
+            schema = model.model_json_schema()
+        except PydanticUserError as error:
+            raise InputError(f"{model.__name__} has no JSON Schema: {error.message}") from error
+        if "$ref" in schema:
+            # Pydantic makes a recursive model a reference to itself, but a tool's root must be an object.
+            schema = schema["$defs"][schema.pop("$ref").rpartition("/")[2]] | schema
+        if schema.get("type") != "object":
+            raise InputError(f"{model.__name__} is not an object. Make it a field of a model, and pass that model.")
+        if description is None:
+            description = schema.pop("description", "")
+        return cls(
+            name=snake_case(model.__name__) if name is None else name, description=description, parameters=schema
+        )
+
+
+def snake_case(title: str) -> str:
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", title)
+    return re.sub(r"[\W_]+", "_", words).strip("_").lower()

@@ -1,1 +1,30 @@
 """What can be found while reading tool definitions."""
+
+from translators.findings.model import FindingKind
+
+SERVER_TOOL_SKIPPED = FindingKind(
+    "server-tool-skipped", "info", "request", "A built-in or free-form tool has no JSON Schema, so it was not imported."
+)
+TOOL_UNREADABLE = FindingKind(
+    "tool-unreadable", "warning", "request", "A part of the input could not be read as a tool. The rest was imported."
+)
+TOOL_NAME_INVENTED = FindingKind(
+    "tool-name-invented", "info", "schema", "A bare schema has no tool name, so it was given one.", "Rename the tool."
+)
+TOOL_NAME_REPEATED = FindingKind(
+    "tool-name-repeated", "warning", "schema", "Two imported tools have the same name.", "Rename one, or leave it out."
+)
+SCHEMA_NORMALISED = FindingKind(
+    "schema-normalised", "info", "translation", "A schema was not spelled as JSON Schema, and was converted on import."
+)
+TOOL_NAME_INVALID = FindingKind(
+    "tool-name-invalid",
+    "warning",
+    "schema",
+    "A tool's name is empty, or is one that some providers refuse.",
+    "Every provider takes up to 64 letters, digits and underscores that do not start with a digit.",
+)
+SCHEMA_INVALID = FindingKind("schema-invalid", "error", "schema", "A tool's parameters are not a valid JSON Schema.")
+SCHEMA_SUSPICIOUS = FindingKind(
+    "schema-suspicious", "warning", "schema", "A schema is valid, but is unlikely to mean what its author intended."
+)
