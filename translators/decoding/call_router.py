@@ -1,0 +1,182 @@
+"""Decides which call a Chat Completions `tool_calls` entry belongs to.
+
+By the dialect, `index` alone says so. Hosts omit it, reuse it, offset it and advance it, and they repeat or change
+ids and names, so all three are weighed, and each departure is reported.
+"""
+
+from typing import Any
+
+from translators.decoding.accumulator import Accumulator
+from translators.decoding.arguments import as_arguments_text, is_whole_object
+from translators.decoding.drafts import CallDraft
+from translators.decoding.wire_values import as_count, as_label, as_object, excerpt, fields_beside
+from translators.values import JsonObject
+
+_NEUTRAL_FIELDS = ("index", "id", "type", "function", "name", "arguments")
+_REUSED_INDEX_HINT = (
+    "A client that keys calls by index alone joins their arguments into `{…}{…}`. "
+    "Start a new call whenever a delta brings a name with a new id."
+)
+
+
+class CallRouter:
+    def __init__(self, reply: Accumulator) -> None:
+        self._reply = reply
+        self._irregular = reply.journal.irregular
+        self._by_index: dict[int, CallDraft] = {}
+        self._by_id: dict[str, CallDraft] = {}
+        self._last: CallDraft | None = None
+        self._legacy: CallDraft | None = None
+
+    def read_whole(self, entries: list[JsonObject]) -> None:
+        for entry in entries:
+            if entry.get("type") == "custom" and "custom" in entry:
+                self._reply.open_native("custom", entry)
+                continue
+            function = self._function_of(entry)
+            draft = self._reply.open_call(entry.get("id"), function.get("name"), fields_beside(entry, *_NEUTRAL_FIELDS))
+            self._reply.add_text_arguments(draft, function.get("arguments"))
+
+    def read_legacy(self, function: JsonObject) -> None:
+        name = as_label(function.get("name"))
+        if self._last or not (name or function.get("arguments")):
+            return
+        if self._legacy is None:
+            self._legacy = self._reply.open_call(None, name)
+        elif name:
+            self._read_name(self._legacy, name)
+        self._reply.add_text_arguments(self._legacy, function.get("arguments"))
+
+    def read_deltas(self, entries: list[Any]) -> None:
+        previous = None
+        for entry in entries:
+            try:
+                # The common delta is an index and a fragment, and nothing else.
+                function, draft = entry["function"], self._by_index[entry["index"]]
+                fragment = function["arguments"]
+                is_plain = len(entry) == 2 and len(function) == 1 and type(fragment) is str
+            except (KeyError, TypeError):
+                is_plain = False
+            if is_plain:
+                self._last = draft
+                self._reply.add_arguments(draft, fragment)
+            elif isinstance(entry, dict):
+                previous = self._read_delta(entry, previous)
+
+    def _function_of(self, entry: JsonObject) -> JsonObject:
+        if "function" not in entry and (entry.get("name") or entry.get("arguments")):
+            self._irregular("A call has its name and arguments at the top, with no `function` around them.")
+            return entry
+        return as_object(entry.get("function"))
+
+    def _read_delta(self, entry: JsonObject, neighbour: CallDraft | None) -> CallDraft | None:
+        """`neighbour` is the call of the entry before this one in the same frame."""
+        function = self._function_of(entry)
+        call_id, name, arguments = as_label(entry.get("id")), as_label(function.get("name")), function.get("arguments")
+        fragment, extras = as_arguments_text(arguments), fields_beside(entry, *_NEUTRAL_FIELDS)
+        index = self._read_index(entry.get("index"))
+        holder = self._last if index is None else self._by_index.get(index)
+        draft = self._find(holder, call_id, name, fragment)
+        if draft and draft is neighbour and name and draft.fragments and is_whole_object(fragment):
+            draft = None
+        if draft:
+            self._read_identity(draft, call_id, name)
+            draft.opaque.update(extras)
+        elif call_id or name or fragment:
+            draft = self._reply.open_call(call_id, name, extras)
+        else:
+            return None
+        self._place(draft, holder, index)
+        self._reply.add_text_arguments(draft, arguments)
+        return draft
+
+    def _read_index(self, index: Any) -> int | None:
+        if isinstance(index, str) and index.isdecimal() and len(index) < 10:
+            self._irregular("A call's `index` is a string, not a number.")
+            return int(index)
+        return as_count(index)
+
+    def _find(self, holder: CallDraft | None, call_id: str, name: str, fragment: str) -> CallDraft | None:
+        """Return the call that the delta continues, or None if it opens one."""
+        known = self._by_id.get(call_id)
+        if holder is None:
+            if name or self._last is None or (call_id and not known):
+                return None
+            # A nameless fragment under a new index: some hosts count deltas, not calls.
+            draft = known or self._last
+            return draft if known or not _is_complete(draft) else None
+        draft = holder if holder.provider_id == call_id else known or holder
+        has_new_id = bool(call_id and draft.provider_id and call_id != draft.provider_id)
+        if not name:
+            return None if has_new_id and _starts_over(draft, fragment) else draft
+        if not draft.name:
+            return None if has_new_id else draft
+        if name != draft.name:
+            tools = self._reply.calls.tools
+            are_two_tools = draft.name in tools and name in tools and draft.name + name not in tools
+            return None if has_new_id or draft.fragments or are_two_tools else draft
+        if has_new_id:
+            is_mid_value = bool(fragment) and not fragment.lstrip().startswith("{")
+            return draft if is_mid_value or (draft.fragments and _awaits_value(draft) and fragment) else None
+        if draft.provider_id:
+            return None if _starts_over(draft, fragment) and _differs(draft, fragment) else draft
+        return None if _starts_over(draft, fragment or "{") else draft
+
+    def _read_identity(self, draft: CallDraft, call_id: str, name: str) -> None:
+        if call_id and draft.provider_id is None:
+            draft.provider_id = call_id
+            self._reply.calls.announce(draft)
+        elif call_id and call_id != draft.provider_id:
+            self._irregular("The call's id changed between its deltas. The first id is kept.", draft)
+        if name:
+            self._read_name(draft, name)
+
+    def _read_name(self, draft: CallDraft, name: str) -> None:
+        tools = self._reply.calls.tools
+        if name == draft.name and (name in tools or name * 2 not in tools):
+            hint = "A client that joins every string field doubles the name. Take it from the first delta only."
+            self._irregular("The call's name is repeated in later deltas.", draft, hint=hint)
+            return
+        if draft.name and name.startswith(draft.name) and draft.name + name not in tools:
+            self._irregular("The call's name is cumulative: a later delta repeats its start.", draft)
+            draft.name = name
+        else:
+            draft.name += name
+        self._reply.calls.announce(draft)
+
+    def _place(self, draft: CallDraft, holder: CallDraft | None, index: int | None) -> None:
+        is_new = draft.frame == self._reply.journal.frame and not draft.fragments
+        if index is None:
+            self._irregular("A call's delta has no `index`. It was placed by its id and name.", draft)
+        elif holder and holder is not draft:
+            message = f"Index {index} is reused: it already belongs to the call to `{excerpt(holder.name)}`."
+            if is_new:
+                self._irregular(f"{message} The two were kept apart.", draft, hint=_REUSED_INDEX_HINT)
+        elif holder is None and not is_new:
+            self._irregular("The call's `index` changed between its deltas.", draft)
+        elif holder is None and index and index - 1 not in self._by_index:
+            hint = "A client that uses the index as a list position fails here. Use it as a key."
+            self._irregular(f"A call has index {index}, but none has index {index - 1}.", draft, hint=hint)
+        if index is not None:
+            self._by_index[index] = draft
+        if draft.provider_id:
+            self._by_id[draft.provider_id] = draft
+        self._last = draft
+
+
+def _is_complete(draft: CallDraft) -> bool:
+    return bool(draft.fragments) and draft.fragments[-1].rstrip().endswith("}") and is_whole_object(draft.text)
+
+
+def _starts_over(draft: CallDraft, fragment: str) -> bool:
+    return fragment.lstrip().startswith("{") and _is_complete(draft)
+
+
+def _awaits_value(draft: CallDraft) -> bool:
+    return draft.fragments[-1].rstrip().endswith((":", "[", ","))
+
+
+def _differs(draft: CallDraft, fragment: str) -> bool:
+    """Under one id and name, only a whole second object that is neither a resend nor a placeholder is a new call."""
+    first, second = ("".join(text.split()) for text in (draft.text, fragment))
+    return "{}" not in (first, second) and first != second and is_whole_object(fragment)

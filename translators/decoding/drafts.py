@@ -1,0 +1,51 @@
+"""Parts while they are being written. A reader keeps these under its dialect's own keys."""
+
+from dataclasses import dataclass, field
+
+from translators.parts import ToolCall
+from translators.values import JsonObject
+
+
+@dataclass(slots=True, eq=False)
+class Draft:
+    part: int
+    # The frame that opened it.
+    frame: int
+    opaque: JsonObject
+    fragments: list[str] = field(default_factory=list)
+    # The first half of a surrogate pair, waiting for the next fragment.
+    half_pair: str = ""
+
+    @property
+    def text(self) -> str:
+        return "".join(self.fragments)
+
+
+@dataclass(slots=True, eq=False)
+class TextDraft(Draft):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class ReasoningDraft(Draft):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class NativeDraft(Draft):
+    kind: str = ""
+
+
+@dataclass(slots=True, eq=False)
+class CallDraft(Draft):
+    id: str = ""
+    provider_id: str | None = None
+    # As the wire spells it.
+    name: str = ""
+    recovered_from: str | None = None
+    # Where a second object began straight after a first, which is where `{…}{…}` comes from.
+    second_object_frame: int | None = None
+    # The protocol has said that the call is complete.
+    is_signalled: bool = False
+    ended: ToolCall | None = None
+    has_late_fragments: bool = False

@@ -1,0 +1,26 @@
+"""What every dialect's reader is: frames' JSON in, calls on the accumulator out."""
+
+from abc import ABC, abstractmethod
+
+from translators.decoding.accumulator import Accumulator
+from translators.values import JsonObject
+
+
+class Reader(ABC):
+    # What ends a whole reply, for the finding that says it never came.
+    terminal: str
+
+    def __init__(self, reply: Accumulator) -> None:
+        self.reply = reply
+
+    @abstractmethod
+    def read(self, payload: JsonObject, name: str) -> bool:
+        """Take one frame, or a whole unstreamed body. Return False if it is nothing that the dialect knows."""
+
+    def read_done(self) -> None:
+        """Take a `[DONE]` line, which gateways append in any dialect."""
+        if self.reply.outcome.reason:
+            self.reply.settle_calls()
+
+    def close(self) -> None:  # noqa: B027 - most dialects hold nothing back
+        """Hand over whatever was held back."""

@@ -1,0 +1,63 @@
+"""Passes the visible text through the scanner for leaked calls, and reports what that finds."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from translators.decoding.drafts import ReasoningDraft, TextDraft
+from translators.decoding.journal import Journal
+from translators.decoding.wire_values import excerpt
+from translators.events import TextDelta
+from translators.findings import reply_codes as codes
+from translators.leaks import LeakedCall, LeakScanner, Scanned
+from translators.tool import Tool
+
+
+class TextFlow:
+    def __init__(
+        self, journal: Journal, tools: Mapping[str, Tool], add_call: Callable[[LeakedCall, int], None], recovers: bool
+    ) -> None:
+        self._journal = journal
+        self._tools = tools
+        self._add_call = add_call
+        self._recovers = recovers
+        self._scanner = LeakScanner(tools)
+        self._draft: TextDraft | None = None
+
+    def add(self, draft: TextDraft, text: str) -> None:
+        self._draft = draft
+        if not self._recovers:
+            self._show(draft, text)
+        self._take(draft, self._scanner.feed(text, self._journal.frame))
+
+    def flush(self) -> None:
+        if self._draft:
+            draft, self._draft = self._draft, None
+            self._take(draft, self._scanner.flush())
+
+    def check_reasoning(self, drafts: Iterable[ReasoningDraft]) -> None:
+        for draft in drafts:
+            scanner = LeakScanner(self._tools)
+            for item in scanner.feed(draft.text, draft.frame) + scanner.flush():
+                if isinstance(item, LeakedCall):
+                    message = f"The reasoning holds a call to `{excerpt(item.name)}` in {item.family} markup."
+                    self._journal.report(codes.CALL_IN_REASONING, message, frame=draft.frame)
+
+    def _take(self, draft: TextDraft, items: list[Scanned]) -> None:
+        for item in items:
+            if isinstance(item, str):
+                if self._recovers:
+                    self._show(draft, item)
+            elif not isinstance(item, LeakedCall):
+                message = f"The text has the call markup `{excerpt(item.marker)}`, but {item.problem}."
+                self._journal.report(codes.LEAKED_FRAGMENT, message, frame=item.frame)
+            elif self._recovers:
+                self._add_call(item, item.frame)
+            else:
+                message = (
+                    f"A call to `{excerpt(item.name)}` was written as text, in {item.family} markup. "
+                    "Recovery is off, so it stays text."
+                )
+                self._journal.report(codes.LEAKED_CALL, message, frame=item.frame)
+
+    def _show(self, draft: TextDraft, text: str) -> None:
+        draft.fragments.append(text)
+        self._journal.events.append(TextDelta(self._journal.frame, draft.part, text))

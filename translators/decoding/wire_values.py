@@ -1,0 +1,141 @@
+"""Reading untrusted JSON: any field may have any type, and not every value can be saved or sent on."""
+
+import json
+import math
+import re
+from typing import Any
+
+from pydantic_core import from_json
+
+from translators.limits import MAX_NESTING
+from translators.values import JsonObject
+
+SURROGATE = re.compile("[\ud800-\udfff]")
+# Where `from_json` stops too. Deeper values could overflow the stack of whatever walks them.
+_MAX_FRAME_NESTING = 200
+_MAX_COUNT = 2**53
+
+
+class Pieces(list[str]):
+    """A string that grows inside an opaque value, joined once at the end."""
+
+
+class JsonPieces(Pieces):
+    """As `Pieces`, for JSON text that stands for its value."""
+
+
+def as_object(value: Any) -> JsonObject:
+    return value if isinstance(value, dict) else {}
+
+
+def as_objects(value: Any) -> list[JsonObject]:
+    """A lone object counts as a list of one."""
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_label(value: Any) -> str:
+    """An id, name or code, safe to keep. Some hosts send these as numbers."""
+    return str(value) if type(value) is int else well_formed(as_text(value))
+
+
+def as_count(value: Any) -> int | None:
+    return int(value) if type(value) in (int, float) and 0 <= value < _MAX_COUNT else None
+
+
+def total(*values: Any) -> int | None:
+    counts = [count for count in map(as_count, values) if count is not None]
+    return sum(counts) if counts else None
+
+
+def fields_beside(fields: JsonObject, *known: str) -> JsonObject:
+    return {key: value for key, value in fields.items() if key not in known and value is not None}
+
+
+def grow(fields: JsonObject, key: str, text: str) -> None:
+    pieces = fields.get(key)
+    if not isinstance(pieces, Pieces):
+        pieces = fields[key] = Pieces([as_text(pieces)])
+    pieces.append(text)
+
+
+def grow_json(fields: JsonObject, key: str, text: str) -> None:
+    if text and not isinstance(fields.get(key), JsonPieces):
+        fields[key] = JsonPieces()
+    if text:
+        fields[key].append(text)
+
+
+def extend_list(fields: JsonObject, key: str, items: list[Any]) -> None:
+    if type(fields.get(key)) is not list:
+        fields[key] = []
+    fields[key] += items
+
+
+def well_formed(text: str) -> str:
+    """Join surrogate pairs, and replace the halves that are left."""
+    if text.isascii() or not SURROGATE.search(text):
+        return text
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
+def nests_deeper(value: Any, limit: int) -> bool:
+    level = [value]
+    for _ in range(limit):
+        level = [
+            child
+            for item in level
+            if isinstance(item, (dict, list))
+            for child in (item.values() if isinstance(item, dict) else item)
+            if isinstance(child, (dict, list))
+        ]
+        if not level:
+            return False
+    return True
+
+
+def load_leniently(text: str) -> Any:
+    """Parse what `from_json` refuses: half surrogate pairs and raw control characters. Raises `ValueError`."""
+    try:
+        value = json.loads(text, strict=False)
+        if not nests_deeper(value, _MAX_FRAME_NESTING):
+            return value
+    except RecursionError:
+        pass
+    raise ValueError(f"it nests more than {_MAX_FRAME_NESTING} levels deep")
+
+
+def storable(value: Any, replaced: set[str], depth: int = 0) -> Any:
+    """Copy `value` so that it can be saved as JSON, and name in `replaced` what had to go."""
+    if isinstance(value, JsonPieces):
+        text = well_formed("".join(value))
+        try:
+            value = from_json(text or "{}")
+        except ValueError:
+            replaced.add("a server tool's input that is not JSON")
+            value = {}
+    elif isinstance(value, Pieces):
+        value = "".join(value)
+    if isinstance(value, str):
+        text = well_formed(value)
+        if text is not value and text.count("\ufffd") > value.count("\ufffd"):
+            replaced.add("half a surrogate pair")
+        return text
+    if isinstance(value, float) and not math.isfinite(value):
+        replaced.add("a number that is not finite")
+        return None
+    if not isinstance(value, (dict, list)):
+        return value
+    if depth >= MAX_NESTING:
+        replaced.add(f"a value nested more than {MAX_NESTING} levels deep")
+        return None
+    if isinstance(value, list):
+        return [storable(item, replaced, depth + 1) for item in value]
+    return {storable(key, replaced): storable(item, replaced, depth + 1) for key, item in value.items()}
+
+
+def excerpt(text: str, length: int = 60) -> str:
+    return well_formed(text if len(text) <= length else text[:length] + "…")

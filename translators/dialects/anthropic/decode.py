@@ -1,0 +1,141 @@
+"""Reads Anthropic Messages replies."""
+
+from typing import Any
+
+from translators.decoding.accumulator import Accumulator
+from translators.decoding.block_reader import BlockReader
+from translators.decoding.drafts import CallDraft, Draft, NativeDraft, ReasoningDraft, TextDraft
+from translators.decoding.wire_values import (
+    as_label,
+    as_object,
+    as_objects,
+    as_text,
+    extend_list,
+    fields_beside,
+    grow,
+    grow_json,
+    total,
+)
+from translators.reply import StopReason
+from translators.values import JsonObject
+
+_STOP_REASONS: dict[str, StopReason] = {
+    "end_turn": "end",
+    "stop_sequence": "end",
+    "tool_use": "tool_calls",
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
+    "refusal": "blocked",
+    "schema_enforcement_failed": "error",
+}
+
+
+class AnthropicReader(BlockReader):
+    terminal = "a `message_delta` with a stop reason"
+
+    def __init__(self, reply: Accumulator) -> None:
+        super().__init__(reply)
+        self._usage: JsonObject = {}
+
+    def read(self, payload: JsonObject, name: str) -> bool:
+        kind, index = payload.get("type") or name, payload.get("index")
+        if kind == "content_block_delta":
+            delta, draft = payload.get("delta"), self.find_block(index)
+            if type(delta) is not dict:
+                return False
+            fragment = delta.get("partial_json")
+            if type(draft) is CallDraft and type(fragment) is str:
+                self.reply.add_arguments(draft, fragment)
+                return True
+            return self._read_delta(index, draft, delta)
+        if kind == "content_block_start":
+            block = as_object(payload.get("content_block"))
+            if not self.is_repeated_start(index, block.get("id")):
+                self.start_block(index, self._open_block(block))
+        elif kind == "content_block_stop":
+            self.end_block(self.find_block(index))
+        elif kind == "message_start":
+            self._read_message(as_object(payload.get("message")))
+        elif kind == "message_delta":
+            self._read_usage(payload)
+            self._read_stop(as_object(payload.get("delta")))
+        elif kind == "message_stop":
+            if not self.reply.outcome.reason:
+                self.reply.journal.irregular("The stream reached `message_stop` without a stop reason.")
+                self._stop("")
+        elif kind == "message" or isinstance(payload.get("content"), list):
+            self._read_message(payload)
+            if not self.reply.outcome.reason:
+                self._stop("")
+        else:
+            return False
+        return True
+
+    def _read_message(self, message: JsonObject) -> None:
+        content = message.get("content")
+        for block in [{"type": "text", "text": content}] if isinstance(content, str) else as_objects(content):
+            self.end_block(self._open_block(block))
+        self._read_usage(message)
+        self._read_stop(message)
+
+    def _open_block(self, block: JsonObject) -> Draft:
+        kind = block.get("type")
+        if kind == "text":
+            extras = {key: value for key, value in fields_beside(block, "type", "text").items() if value}
+            text = self.reply.open_text(extras)
+            self.reply.add_text(text, as_text(block.get("text")))
+            return text
+        if kind in ("thinking", "redacted_thinking"):
+            return self.reply.open_reasoning(block, as_text(block.get("thinking")))
+        if kind != "tool_use":
+            return self.reply.open_native(kind, block)
+        extras = fields_beside(block, "type", "id", "name", "input")
+        call = self.reply.open_call(block.get("id"), block.get("name"), extras)
+        self.hold_arguments(call, block.get("input"))
+        return call
+
+    def _read_delta(self, index: Any, draft: Draft | None, delta: JsonObject) -> bool:
+        kind = delta.get("type")
+        if kind == "text_delta":
+            if not isinstance(draft, TextDraft):
+                draft = self.adopt_block(index, self.reply.open_text())
+            self.reply.add_text(draft, as_text(delta.get("text")))
+        elif kind in ("thinking_delta", "signature_delta"):
+            if not isinstance(draft, ReasoningDraft):
+                draft = self.adopt_block(index, self.reply.open_reasoning({"type": "thinking", "thinking": ""}))
+            field = "thinking" if kind == "thinking_delta" else "signature"
+            grow(draft.opaque, field, as_text(delta.get(field)))
+            self.reply.add_reasoning(draft, as_text(delta.get("thinking")))
+        elif kind == "input_json_delta" and isinstance(draft, NativeDraft):
+            grow_json(draft.opaque, "input", as_text(delta.get("partial_json")))
+        elif kind == "input_json_delta":
+            if delta.get("partial_json"):
+                call = draft if isinstance(draft, CallDraft) else self.call_for_stray_arguments(index)
+                self.reply.add_text_arguments(call, delta["partial_json"])
+        elif kind == "citations_delta" and draft:
+            extend_list(draft.opaque, "citations", as_objects(delta.get("citation")))
+        elif isinstance(draft, NativeDraft):
+            draft.opaque.update(fields_beside(delta, "type"))
+        else:
+            return False
+        return True
+
+    def _read_stop(self, fields: JsonObject) -> None:
+        if word := as_label(fields.get("stop_reason")):
+            self._stop(word, as_text(as_object(fields.get("stop_details")).get("explanation")))
+
+    def _stop(self, word: str, detail: str = "") -> None:
+        self.close()
+        self.reply.stop(word, _STOP_REASONS, detail)
+
+    def _read_usage(self, fields: JsonObject) -> None:
+        usage = self._usage
+        usage.update(fields_beside(as_object(fields.get("usage"))))
+        cached = usage.get("cache_read_input_tokens")
+        self.reply.outcome.count(
+            # Other dialects count cached tokens as input too.
+            input=total(usage.get("input_tokens"), usage.get("cache_creation_input_tokens"), cached),
+            output=usage.get("output_tokens"),
+            reasoning=as_object(usage.get("output_tokens_details")).get("thinking_tokens"),
+            cached=cached,
+        )

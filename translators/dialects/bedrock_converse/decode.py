@@ -1,0 +1,143 @@
+"""Reads Bedrock Converse replies. The event's name is in the frame's headers, not in its payload."""
+
+from typing import Any
+
+from translators.decoding.block_reader import BlockReader
+from translators.decoding.detect import CONVERSE_EVENTS
+from translators.decoding.drafts import CallDraft, Draft, NativeDraft, ReasoningDraft, TextDraft
+from translators.decoding.failures import read_failure
+from translators.decoding.wire_values import (
+    as_count,
+    as_label,
+    as_object,
+    as_objects,
+    as_text,
+    extend_list,
+    fields_beside,
+    grow,
+    grow_json,
+    total,
+)
+from translators.reply import StopReason
+from translators.values import JsonObject
+
+_STOP_REASONS: dict[str, StopReason] = {
+    "end_turn": "end",
+    "stop_sequence": "end",
+    "tool_use": "tool_calls",
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
+    "guardrail_intervened": "blocked",
+    "content_filtered": "blocked",
+    "refusal": "blocked",
+    "malformed_model_output": "error",
+    "malformed_tool_use": "error",
+}
+
+
+class ConverseReader(BlockReader):
+    terminal = "`messageStop`"
+
+    def read(self, payload: JsonObject, name: str) -> bool:
+        index = payload.get("contentBlockIndex")
+        if name == "contentBlockDelta":
+            return self._read_delta(index, self.find_block(index), as_object(payload.get("delta")))
+        if name == "contentBlockStart":
+            start = as_object(payload.get("start"))
+            if start and not self.is_repeated_start(index, as_object(start.get("toolUse")).get("toolUseId")):
+                self.start_block(index, self._open_block(start))
+        elif name == "contentBlockStop":
+            self.end_block(self.find_block(index))
+        elif name == "messageStop":
+            self._stop(payload)
+        elif name == "metadata":
+            self._read_usage(payload)
+        elif isinstance(payload.get("output"), dict) and "message" in payload["output"]:
+            for block in as_objects(as_object(payload["output"]["message"]).get("content")):
+                self.end_block(self._open_block(block))
+            self._read_usage(payload)
+            self._stop(payload)
+        elif not name and len(payload) == 1:
+            return self._read_logged_event(*next(iter(payload.items())))
+        else:
+            return name == "messageStart"
+        return True
+
+    def _read_logged_event(self, name: str, event: Any) -> bool:
+        """The SDKs yield, and so people log, each event as an object under its name."""
+        if name.endswith("Exception"):
+            self.reply.fail(read_failure(as_object(event), as_label(name)))
+            return True
+        return (name in CONVERSE_EVENTS or name == "metadata") and self.read(as_object(event), name)
+
+    def _open_block(self, block: JsonObject) -> Draft:
+        use = as_object(block.get("toolUse"))
+        if use and use.get("type") != "server_tool_use":
+            extras = fields_beside(use, "toolUseId", "name", "input")
+            call = self.reply.open_call(use.get("toolUseId"), use.get("name"), extras)
+            self.hold_arguments(call, use.get("input"))
+            return call
+        if "reasoningContent" in block:
+            thought = as_object(as_object(block["reasoningContent"]).get("reasoningText"))
+            return self.reply.open_reasoning(block, as_text(thought.get("text")))
+        if "text" not in block and "citationsContent" not in block:
+            return self.reply.open_native(next(iter(block), ""), block)
+        draft = self.reply.open_text()
+        for item in [block, *as_objects(as_object(block.get("citationsContent")).get("content"))]:
+            self.reply.add_text(draft, as_text(item.get("text")))
+        return draft
+
+    def _read_delta(self, index: Any, draft: Draft | None, delta: JsonObject) -> bool:
+        if isinstance(draft, NativeDraft):
+            self._grow_native(draft, delta)
+        elif "toolUse" in delta:
+            call = draft if isinstance(draft, CallDraft) else self.call_for_stray_arguments(index)
+            self.reply.add_text_arguments(call, as_object(delta["toolUse"]).get("input"))
+        elif "text" in delta:
+            # Text and reasoning have no start event.
+            if not isinstance(draft, TextDraft):
+                draft = self.blocks[as_count(index)] = self.latest = self.reply.open_text()
+            self.reply.add_text(draft, as_text(delta["text"]))
+        elif "reasoningContent" in delta:
+            if not isinstance(draft, ReasoningDraft):
+                draft = self.blocks[as_count(index)] = self.latest = self.reply.open_reasoning()
+            self._grow_reasoning(draft, as_object(delta["reasoningContent"]))
+        else:
+            return "citation" in delta
+        return True
+
+    def _grow_reasoning(self, draft: ReasoningDraft, delta: JsonObject) -> None:
+        content = _member(draft.opaque, "reasoningContent")
+        if "redactedContent" in delta:
+            grow(content, "redactedContent", as_text(delta["redactedContent"]))
+        if "text" in delta or "signature" in delta:
+            thought = _member(content, "reasoningText")
+            grow(thought, "text", as_text(delta.get("text")))
+            if signature := as_text(delta.get("signature")):
+                grow(thought, "signature", signature)
+        self.reply.add_reasoning(draft, as_text(delta.get("text")))
+
+    def _grow_native(self, draft: NativeDraft, delta: JsonObject) -> None:
+        for kind, piece in delta.items():
+            fields = _member(draft.opaque, kind)
+            if kind == "toolUse":
+                grow_json(fields, "input", as_text(as_object(piece).get("input")))
+            elif kind == "toolResult":
+                extend_list(fields, "content", as_objects(piece))
+            else:
+                fields.update(as_object(piece))
+
+    def _stop(self, payload: JsonObject) -> None:
+        self.close()
+        self.reply.stop(as_label(payload.get("stopReason")), _STOP_REASONS)
+
+    def _read_usage(self, payload: JsonObject) -> None:
+        usage = as_object(payload.get("usage"))
+        cached = usage.get("cacheReadInputTokens")
+        prompt = total(usage.get("inputTokens"), usage.get("cacheWriteInputTokens"), cached)
+        self.reply.outcome.count(input=prompt, output=usage.get("outputTokens"), cached=cached)
+
+
+def _member(fields: JsonObject, key: str) -> JsonObject:
+    member = fields[key] = as_object(fields.get(key))
+    return member

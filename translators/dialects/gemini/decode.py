@@ -1,0 +1,133 @@
+"""Reads generateContent replies. A signed part is never merged with its neighbours."""
+
+from translators.decoding.accumulator import Accumulator
+from translators.decoding.drafts import CallDraft, ReasoningDraft, TextDraft
+from translators.decoding.path_writer import PathWriter, parse_path
+from translators.decoding.reader import Reader
+from translators.decoding.wire_values import (
+    as_label,
+    as_object,
+    as_objects,
+    as_text,
+    excerpt,
+    fields_beside,
+    grow,
+    total,
+)
+from translators.findings.reply_codes import UNKNOWN_EVENT, UNREADABLE_FRAME
+from translators.reply import StopReason
+from translators.values import JsonObject
+
+_FILTERS = "safety recitation language blocklist prohibited_content spii model_armor image_safety image_recitation"
+_FAILURES = "malformed_function_call unexpected_tool_call too_many_tool_calls missing_thought_signature"
+_STOP_REASONS: dict[str, StopReason] = {
+    "stop": "end",
+    "max_tokens": "length",
+    **dict.fromkeys([*_FILTERS.split(), "image_prohibited_content"], "blocked"),
+    **dict.fromkeys([*_FAILURES.split(), "malformed_response"], "error"),
+}
+_VALUE_FIELDS = ("stringValue", "numberValue", "boolValue")
+_PART_METADATA = ("thought", "thoughtSignature", "partMetadata")
+
+
+class GeminiReader(Reader):
+    terminal = "a `finishReason`"
+
+    def __init__(self, reply: Accumulator) -> None:
+        super().__init__(reply)
+        # The unsigned text or thought that the next of its kind continues.
+        self._running: TextDraft | ReasoningDraft | None = None
+        self._call: CallDraft | None = None
+        self._writer = PathWriter()
+
+    def read(self, payload: JsonObject, name: str) -> bool:
+        usage, feedback = as_object(payload.get("usageMetadata")), as_object(payload.get("promptFeedback"))
+        ending: JsonObject = {}
+        for position, candidate in enumerate(as_objects(payload.get("candidates"))):
+            if position or candidate.get("index"):
+                self.reply.journal.report(UNKNOWN_EVENT, "The reply has several candidates. Only the first is read.")
+                continue
+            ending = candidate
+            for part in as_objects(as_object(candidate.get("content")).get("parts")):
+                self._read_part(part)
+        if "promptTokenCount" in usage or "candidatesTokenCount" in usage:
+            thoughts = usage.get("thoughtsTokenCount")
+            self.reply.outcome.count(
+                input=usage.get("promptTokenCount"),
+                output=total(usage.get("candidatesTokenCount"), thoughts),
+                reasoning=thoughts,
+                cached=usage.get("cachedContentTokenCount"),
+            )
+        if (word := as_label(ending.get("finishReason"))) and word != "FINISH_REASON_UNSPECIFIED":
+            if word == "STOP":
+                self._end_call()
+            self.reply.stop(word, _STOP_REASONS, as_text(ending.get("finishMessage")))
+        elif word := as_label(feedback.get("blockReason")):
+            detail = as_text(feedback.get("blockReasonMessage")) or "the prompt was blocked"
+            self.reply.stop(word, {word.lower(): "blocked"}, detail)
+        return "candidates" in payload or bool(usage or feedback)
+
+    def _read_part(self, part: JsonObject) -> None:
+        function = part.get("functionCall", part.get("function_call"))
+        if isinstance(function, dict):
+            self._running = None
+            self._read_call(function, fields_beside(part, "functionCall", "function_call"))
+        elif kinds := [key for key in fields_beside(part, "text", *_PART_METADATA) if "text" not in part]:
+            self._running = None
+            self.reply.open_native(kinds[0], part)
+        elif part.get("thought"):
+            self._read_thought(part, as_text(part.get("text")))
+        else:
+            self._read_text(as_text(part.get("text")), fields_beside(part, "text", "thought"))
+
+    def _read_thought(self, part: JsonObject, text: str) -> None:
+        is_signed = "thoughtSignature" in part
+        if isinstance(self._running, ReasoningDraft) and not is_signed:
+            grow(self._running.opaque, "text", text)
+            self.reply.add_reasoning(self._running, text)
+        else:
+            draft = self.reply.open_reasoning(part, text)
+            self._running = None if is_signed else draft
+
+    def _read_text(self, text: str, extras: JsonObject) -> None:
+        if text or extras:
+            running = self._running
+            draft = running if isinstance(running, TextDraft) and not extras else self.reply.open_text(extras)
+            self.reply.add_text(draft, text)
+            self._running = None if extras else draft
+
+    def _read_call(self, function: JsonObject, extras: JsonObject) -> None:
+        call, name, call_id = self._call, function.get("name"), function.get("id")
+        is_same = call is not None and call_id is not None and call_id == call.provider_id
+        if call is None or (name and not is_same):
+            if not (name or function.get("args") or function.get("partialArgs")):
+                return
+            self._end_call()
+            call = self._call = self.reply.open_call(call_id, name)
+        call.opaque.update(extras)
+        if function.get("args") or not (function.get("willContinue") or call.fragments or "partialArgs" in function):
+            self.reply.add_object_arguments(call, function.get("args"))
+        for piece in as_objects(function.get("partialArgs")):
+            self._read_piece(call, piece)
+        if not function.get("willContinue"):
+            self._end_call()
+
+    def _read_piece(self, call: CallDraft, piece: JsonObject) -> None:
+        spelled = as_text(piece.get("jsonPath"))
+        path = parse_path(spelled)
+        value = next((piece[field] for field in _VALUE_FIELDS if field in piece), None)
+        if path is None or isinstance(value, dict | list):
+            message = f"A partial argument was skipped: `{excerpt(spelled)}` is not the path of a plain value."
+            self.reply.journal.report(UNREADABLE_FRAME, message, call)
+        elif value is not None or "nullValue" in piece:
+            self.reply.add_arguments(call, self._writer.write(path, value, continues=bool(piece.get("willContinue"))))
+
+    def _end_call(self) -> None:
+        if self._call is None:
+            return
+        self.reply.add_arguments(self._call, self._writer.finish())
+        if not self._writer.is_in_order:
+            self.reply.journal.irregular("The partial arguments came out of order and were put in place.", self._call)
+            self.reply.replace_arguments(self._call, self._writer.whole_text())
+        self.reply.end_call(self._call)
+        self._call, self._writer = None, PathWriter()

@@ -1,0 +1,204 @@
+"""Reads Chat Completions replies, from OpenAI and from the many hosts that imitate it."""
+
+from typing import Any
+
+from translators.decoding.accumulator import Accumulator
+from translators.decoding.call_router import CallRouter
+from translators.decoding.drafts import ReasoningDraft, TextDraft
+from translators.decoding.failures import read_failure
+from translators.decoding.reader import Reader
+from translators.decoding.wire_values import (
+    as_count,
+    as_label,
+    as_object,
+    as_objects,
+    as_text,
+    extend_list,
+    grow,
+    total,
+)
+from translators.findings.reply_codes import UNKNOWN_EVENT
+from translators.reply import StopReason
+from translators.values import JsonObject
+
+_STOP_REASONS: dict[str, StopReason] = {
+    **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "stop_sequence"), "end"),
+    **dict.fromkeys(("tool_calls", "function_call", "tool_call", "tool_use"), "tool_calls"),
+    **dict.fromkeys(("length", "max_tokens", "model_length", "model_context_window_exceeded"), "length"),
+    **dict.fromkeys(
+        ("content_filter", "safety", "sensitive", "recitation", "prohibited_content", "refusal"), "blocked"
+    ),
+    **dict.fromkeys(("error", "insufficient_system_resource", "network_error", "malformed_function_call"), "error"),
+}
+_REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_text")
+_REASONING_STATE = ("reasoning_opaque", "thinking_blocks")
+# The `reasoning_details` that arrive in pieces, and the field that grows.
+_GROWING_DETAILS = {"reasoning.text": "text", "reasoning.summary": "summary"}
+
+
+class ChatReader(Reader):
+    terminal = "a `finish_reason`"
+
+    def __init__(self, reply: Accumulator) -> None:
+        super().__init__(reply)
+        self._router = CallRouter(reply)
+        self._text: TextDraft | None = None
+        self._reasoning: ReasoningDraft | None = None
+        self._has_deltas = False
+
+    def read(self, payload: JsonObject, name: str) -> bool:
+        if payload.get("error") and "choices" in payload:
+            self.reply.fail(read_failure(payload))
+        choices = payload.get("choices")
+        if type(choices) is list:
+            for choice in choices:
+                if type(choice) is dict:
+                    self._read_choice(choice)
+        if usage := payload.get("usage"):
+            self._read_usage(as_object(usage))
+        if "x_groq" in payload:
+            groq = as_object(payload["x_groq"])
+            self._read_usage(as_object(groq.get("usage")))
+            if groq.get("error"):
+                self.reply.fail(read_failure(groq))
+        return type(choices) is list or "prompt_tokens" in as_object(usage)
+
+    def read_done(self) -> None:
+        if self._has_deltas and not self.reply.outcome.reason:
+            self.reply.journal.irregular("The stream reached `[DONE]` without a `finish_reason`.")
+            self.reply.stop("", _STOP_REASONS)
+        super().read_done()
+
+    def _read_choice(self, choice: JsonObject) -> None:
+        if choice.get("index") and not self._is_only_choice(choice["index"]):
+            return
+        delta, is_whole = choice.get("delta"), False
+        if type(delta) is dict and (delta or not choice.get("message")):
+            self._has_deltas = True
+            calls = delta.get("tool_calls")
+            if len(delta) == 1 and type(calls) is list:
+                self._router.read_deltas(calls)
+            else:
+                self._read_message(delta, is_whole=False)
+        elif message := as_object(choice.get("message")):
+            is_whole = not self._has_deltas
+            if is_whole:
+                self._read_message(message, is_whole=True)
+            elif message.get("tool_calls") and not self.reply.calls.drafts:
+                self.reply.journal.irregular("The calls came in a `message` at the end of the stream, not in deltas.")
+                self._read_calls(message, is_whole=True)
+        if "error" in choice and choice["error"]:
+            self.reply.fail(read_failure(choice))
+        word = choice.get("finish_reason")
+        if (word and word != "null") or is_whole:
+            native = as_label(choice.get("native_finish_reason"))
+            word = native if _STOP_REASONS.get(native.lower()) == "error" else as_label(word)
+            self.reply.stop(word, _STOP_REASONS, is_last=is_whole)
+
+    def _is_only_choice(self, index: Any) -> bool:
+        if index != "0":
+            self.reply.journal.report(UNKNOWN_EVENT, "The reply has several choices. Only the first is read.")
+        return bool(index == "0")
+
+    def _read_message(self, message: JsonObject, *, is_whole: bool) -> None:
+        if len(message) > 1 or "content" not in message:
+            self._read_reasoning(message)
+        content = message.get("content")
+        if type(content) is str:
+            self._add_text(content)
+        elif content:
+            for block in as_objects(content):
+                self._read_block(block)
+        if len(message) > 1 or "content" not in message:
+            if refusal := as_text(message.get("refusal")):
+                self.reply.outcome.refusal.append(refusal)
+            if extra := message.get("extra_content"):
+                self._text_draft().opaque["extra_content"] = extra
+            self._read_calls(message, is_whole=is_whole)
+
+    def _read_calls(self, message: JsonObject, *, is_whole: bool) -> None:
+        if calls := message.get("tool_calls"):
+            if not isinstance(calls, list):
+                self.reply.journal.irregular("`tool_calls` is not a list.")
+            if is_whole:
+                self._router.read_whole(as_objects(calls))
+            else:
+                self._router.read_deltas(as_objects(calls))
+        elif legacy := as_object(message.get("function_call")):
+            self._router.read_legacy(legacy)
+
+    def _text_draft(self) -> TextDraft:
+        self._text = self._text or self.reply.open_text()
+        return self._text
+
+    def _add_text(self, text: str) -> None:
+        if text:
+            self.reply.add_text(self._text or self._text_draft(), text)
+
+    def _add_reasoning(self, text: str) -> JsonObject:
+        """Return the message's reasoning fields, for the caller to add to."""
+        if self._reasoning:
+            self.reply.add_reasoning(self._reasoning, text)
+        else:
+            self._reasoning = self.reply.open_reasoning(text=text)
+        return self._reasoning.opaque
+
+    def _read_reasoning(self, message: JsonObject) -> None:
+        texts = {key: text for key in _REASONING_FIELDS if (text := as_text(message.get(key)))}
+        state = {key: value for key in _REASONING_STATE if (value := message.get(key))}
+        details = as_objects(message.get("reasoning_details"))
+        if not (texts or details or state):
+            return
+        # Hosts repeat the same words in several fields.
+        shown = next(iter(texts.values()), "") or "".join(as_text(d.get("text") or d.get("summary")) for d in details)
+        fields = self._add_reasoning(shown)
+        for key, text in texts.items():
+            grow(fields, key, text)
+        for key, value in state.items():
+            if isinstance(value, list):
+                extend_list(fields, key, value)
+            else:
+                fields[key] = value
+        for detail in details:
+            _merge_detail(fields.setdefault("reasoning_details", []), detail)
+
+    def _read_block(self, block: JsonObject) -> None:
+        kind = block.get("type")
+        if kind == "thinking":
+            thinking = block.get("thinking")
+            text = as_text(thinking) or "".join(as_text(chunk.get("text")) for chunk in as_objects(thinking))
+            blocks = self._add_reasoning(text).setdefault("content", [])
+            if not blocks or blocks[-1].get("signature"):
+                blocks.append({"type": "thinking", "thinking": [{"type": "text", "text": ""}]})
+            grow(blocks[-1]["thinking"][0], "text", text)
+            blocks[-1].update({key: value for key, value in block.items() if key != "thinking" and value is not None})
+        elif kind == "refusal":
+            self.reply.outcome.refusal.append(as_text(block.get("refusal")))
+        elif "text" in block:
+            self._add_text(as_text(block["text"]))
+        else:
+            self.reply.open_native(kind, block)
+
+    def _read_usage(self, usage: JsonObject) -> None:
+        prompt, output = usage.get("prompt_tokens"), usage.get("completion_tokens")
+        reasoning = as_count(as_object(usage.get("completion_tokens_details")).get("reasoning_tokens"))
+        # xAI leaves reasoning out of `completion_tokens`, which shows in the total.
+        if reasoning and total(prompt, output, reasoning) == usage.get("total_tokens"):
+            output = total(output, reasoning)
+        cached = as_object(usage.get("prompt_tokens_details")).get(
+            "cached_tokens", usage.get("prompt_cache_hit_tokens")
+        )
+        self.reply.outcome.count(input=prompt, output=output, reasoning=reasoning, cached=cached)
+
+
+def _merge_detail(details: list[JsonObject], piece: JsonObject) -> None:
+    """Join the pieces of one detail, so that the list reads as it would unstreamed."""
+    key = _GROWING_DETAILS.get(as_text(piece.get("type")))
+    last = details[-1] if details else {}
+    is_same = all(last.get(name) == piece.get(name) for name in ("type", "index"))
+    is_same = is_same and not (last.get("id") and piece.get("id") and last["id"] != piece["id"])
+    if key and is_same and not (last.get("signature") and piece.get(key)):
+        grow(last, key, as_text(piece.get(key)))
+        last.update({name: value for name, value in piece.items() if name != key and value})
+    else:
+        details.append(dict(piece))

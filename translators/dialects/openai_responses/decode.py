@@ -1,0 +1,236 @@
+"""Reads Responses replies. An item comes up to four times (added, deltas, done, final list) and is kept once."""
+
+from typing import Any
+
+from translators.decoding.accumulator import Accumulator
+from translators.decoding.arguments import as_arguments_text, read_arguments
+from translators.decoding.drafts import CallDraft, Draft, NativeDraft, ReasoningDraft, TextDraft
+from translators.decoding.failures import read_failure
+from translators.decoding.reader import Reader
+from translators.decoding.wire_values import as_count, as_label, as_object, as_objects, as_text, fields_beside, total
+from translators.reply import StopReason
+from translators.values import JsonObject
+
+_STOP_REASONS: dict[str, StopReason] = {
+    "completed": "end",
+    "max_output_tokens": "length",
+    "max_tokens": "length",
+    "length": "length",
+    "content_filter": "blocked",
+    "failed": "error",
+}
+_TERMINAL_EVENTS = ("response.completed", "response.incomplete", "response.failed", "response.done")
+_REASONING_DELTAS = (
+    "response.reasoning_summary_text.delta",
+    "response.reasoning_text.delta",
+    "response.reasoning.delta",
+)
+_DRAFT_TYPES: dict[str, type[Draft]] = {"function_call": CallDraft, "message": TextDraft, "reasoning": ReasoningDraft}
+_NEUTRAL_FIELDS = ("type", "status", "call_id", "name", "arguments", "role", "content")
+
+
+class ResponsesReader(Reader):
+    terminal = "`response.completed`, `response.incomplete` or `response.failed`"
+
+    def __init__(self, reply: Accumulator) -> None:
+        super().__init__(reply)
+        self._by_index: dict[int | None, Draft] = {}
+        self._by_id: dict[str, Draft] = {}
+        self._items: list[Draft] = []
+        self._done: set[Draft] = set()
+        # A message's own fragments lack whatever the leak scanner took or still holds.
+        self._texts: dict[Draft, list[str]] = {}
+
+    def read(self, payload: JsonObject, name: str) -> bool:
+        kind = payload.get("type") or name
+        if kind == "response.function_call_arguments.delta":
+            draft, delta = self._find(payload), payload.get("delta")
+            if type(draft) is CallDraft and type(delta) is str:
+                self.reply.add_arguments(draft, delta)
+            else:
+                self.reply.add_text_arguments(self._expect(payload, "function_call"), delta)
+        elif kind == "response.output_text.delta":
+            self._add_text(self._expect(payload, "message"), as_text(payload.get("delta")))
+        elif kind in _REASONING_DELTAS:
+            self.reply.add_reasoning(self._expect(payload, "reasoning"), as_text(payload.get("delta")))
+        elif kind == "response.reasoning_summary_part.added" and payload.get("summary_index"):
+            self.reply.add_reasoning(self._expect(payload, "reasoning"), "\n\n")
+        elif kind == "response.refusal.delta":
+            self.reply.outcome.refusal.append(as_text(payload.get("delta")))
+        elif kind == "response.function_call_arguments.done":
+            self._confirm_arguments(self._expect(payload, "function_call"), payload.get("arguments"))
+        elif kind == "response.output_text.done":
+            message = self._expect(payload, "message")
+            if message not in self._texts:
+                self._add_text(message, as_text(payload.get("text")))
+        elif kind == "response.output_item.added":
+            self._read_added(as_object(payload.get("item")), as_count(payload.get("output_index")))
+        elif kind == "response.output_item.done":
+            item, index = as_object(payload.get("item")), as_count(payload.get("output_index"))
+            self._finish(self._match(item, index) or self._open(item, index), item)
+        elif kind in _TERMINAL_EVENTS:
+            self._read_response(as_object(payload.get("response")), kind.removeprefix("response."))
+        elif payload.get("object") == "response" or isinstance(payload.get("output"), list):
+            self._read_response(payload, "completed")
+        else:
+            return as_text(kind).startswith("response.") and kind != "response.error"
+        return True
+
+    def _find(self, event: JsonObject) -> Draft | None:
+        """The id comes first, as indexes get reused; Copilot changes the id in every event, so the index is next."""
+        item_id, index = event.get("item_id"), event.get("output_index")
+        if type(item_id) is str and (draft := self._by_id.get(item_id)):
+            return draft
+        if index is None:
+            return self._items[-1] if self._items else None
+        return self._by_index.get(as_count(index))
+
+    def _expect(self, event: JsonObject, kind: str) -> Any:
+        """Return the event's item, which is of this kind."""
+        draft = self._find(event)
+        if not isinstance(draft, _DRAFT_TYPES[kind]):
+            item = {
+                "type": kind,
+                "id": event.get("item_id"),
+                "call_id": event.get("call_id"),
+                "name": event.get("name"),
+            }
+            draft = self._open(fields_beside(item), as_count(event.get("output_index")))
+            call = draft if isinstance(draft, CallDraft) else None
+            self.reply.journal.irregular(f"An event came for a `{kind}` item that was never added.", call)
+        return draft
+
+    def _match(self, item: JsonObject, index: int | None) -> Draft | None:
+        """Find the draft that a whole item repeats."""
+        kind, call_id = _DRAFT_TYPES.get(as_text(item.get("type")), NativeDraft), as_label(item.get("call_id"))
+        by_id, by_index = self._by_id.get(as_label(item.get("id"))), self._by_index.get(index)
+        for draft in (by_index, by_id) if by_index and by_index.opaque.get("id") == item.get("id") else (by_id,):
+            is_other_call = isinstance(draft, CallDraft) and call_id and draft.provider_id not in (None, call_id)
+            if isinstance(draft, kind) and not is_other_call:
+                return draft
+        draft = by_index or (self._items[-1] if self._items and index is None else None)
+        return draft if isinstance(draft, kind) and draft not in self._done else None
+
+    def _read_added(self, item: JsonObject, index: int | None) -> None:
+        holder = self._by_index.get(index)
+        if holder and holder not in self._done and item.get("id") and holder.opaque.get("id") == item["id"]:
+            self._update_identity(holder, item)
+            if not isinstance(holder, CallDraft) or holder.provider_id == as_label(item.get("call_id")):
+                self.reply.journal.irregular("An item was added twice.")
+                return
+        draft = self._open(item, index)
+        call = draft if isinstance(draft, CallDraft) else None
+        if holder and index is not None:
+            self.reply.journal.irregular(
+                f"Output index {index} is reused for a new item. The two were kept apart.", call
+            )
+        if call and item.get("arguments"):
+            self.reply.add_text_arguments(call, item["arguments"])
+
+    def _open(self, item: JsonObject, index: int | None) -> Draft:
+        kind, extras = item.get("type"), fields_beside(item, *_NEUTRAL_FIELDS)
+        draft: Draft
+        if kind == "function_call":
+            draft = self.reply.open_call(item.get("call_id"), item.get("name"), extras)
+        elif kind == "message":
+            draft = self.reply.open_text(extras)
+        elif kind == "reasoning":
+            draft = self.reply.open_reasoning(item)
+        else:
+            draft = self.reply.open_native(kind, item)
+        self._by_index[index] = draft
+        if item_id := as_label(item.get("id")):
+            self._by_id[item_id] = draft
+        self._items.append(draft)
+        return draft
+
+    def _update_identity(self, draft: Draft, item: JsonObject) -> None:
+        if not isinstance(draft, CallDraft):
+            return
+        call_id, name = as_label(item.get("call_id")), as_label(item.get("name"))
+        if call_id and draft.provider_id not in (None, call_id):
+            self.reply.journal.irregular("The call's id changed between its events. The first id is kept.", draft)
+        if (call_id and not draft.provider_id) or (name and not draft.name):
+            draft.provider_id, draft.name = draft.provider_id or call_id or None, draft.name or name
+            self.reply.calls.announce(draft)
+
+    def _finish(self, draft: Draft, item: JsonObject) -> None:
+        if draft in self._done:
+            # Some hosts give the encrypted reasoning only in the final list.
+            if item.get("encrypted_content") and not draft.opaque.get("encrypted_content"):
+                draft.opaque = item
+            return
+        self._done.add(draft)
+        if isinstance(draft, CallDraft | TextDraft):
+            draft.opaque.update(fields_beside(item, *_NEUTRAL_FIELDS))
+        else:
+            draft.opaque = item
+        if isinstance(draft, CallDraft):
+            self._update_identity(draft, item)
+            self._confirm_arguments(draft, item.get("arguments"))
+            if item.get("status") != "incomplete":
+                self.reply.end_call(draft)
+        elif isinstance(draft, TextDraft):
+            self._confirm_text(draft, item.get("content"))
+        elif isinstance(draft, ReasoningDraft) and not any(draft.fragments):
+            blocks = as_objects(item.get("summary")) or as_objects(item.get("content"))
+            self.reply.add_reasoning(draft, "\n\n".join(as_text(block.get("text")) for block in blocks))
+
+    def _add_text(self, draft: TextDraft, text: str) -> None:
+        if text:
+            self._texts.setdefault(draft, []).append(text)
+            self.reply.add_text(draft, text)
+
+    def _confirm_text(self, draft: TextDraft, content: Any) -> None:
+        blocks, streamed = as_objects(content), "".join(self._texts.get(draft, ()))
+        whole = as_text(content) or "".join(as_text(block.get("text")) for block in blocks)
+        if whole.startswith(streamed):
+            self._add_text(draft, whole[len(streamed) :])
+        if not self.reply.outcome.refusal:
+            self.reply.outcome.refusal += filter(None, (as_text(block.get("refusal")) for block in blocks))
+        self.reply.end_text()
+
+    def _confirm_arguments(self, draft: CallDraft, arguments: Any) -> None:
+        """The whole text in a `done` event is the provider's last word, unless it is empty."""
+        whole, streamed = as_arguments_text(arguments), draft.text
+        if not streamed:
+            self.reply.add_text_arguments(draft, arguments)
+        elif whole.strip() not in ("", "{}") and whole != streamed and not draft.ended:
+            if read_arguments([whole]).value != read_arguments([streamed]).value or not whole.endswith("}"):
+                message = "The argument deltas do not add up to the whole text sent after them. The whole text is used."
+                self.reply.journal.irregular(message, draft)
+            self.reply.replace_arguments(draft, whole)
+
+    def _read_response(self, response: JsonObject, default_status: str) -> None:
+        self._read_output(as_objects(response.get("output")))
+        usage = as_object(response.get("usage"))
+        prompt, output = usage.get("input_tokens"), usage.get("output_tokens")
+        reasoning = as_object(usage.get("output_tokens_details")).get("reasoning_tokens")
+        if total(prompt, output, reasoning) == usage.get("total_tokens"):
+            output = total(output, reasoning)
+        cached = as_object(usage.get("input_tokens_details")).get("cached_tokens")
+        self.reply.outcome.count(input=prompt, output=output, reasoning=reasoning, cached=cached)
+        if any(as_object(response.get("error")).values()):
+            self.reply.fail(read_failure(response))
+        reason = as_label(as_object(response.get("incomplete_details")).get("reason"))
+        self.reply.stop(reason or as_label(response.get("status")) or default_status, _STOP_REASONS)
+
+    def _read_output(self, items: list[JsonObject]) -> None:
+        """Ids and positions may differ from the stream's, so items with no id in common pair off by kind, in order."""
+        unclaimed = dict.fromkeys(self._items)
+        calls = {draft.provider_id: draft for draft in self._items if isinstance(draft, CallDraft)}
+        matches: list[Draft | None] = []
+        for item in items:
+            draft = self._by_id.get(as_label(item.get("id"))) or calls.get(as_label(item.get("call_id")))
+            is_match = draft in unclaimed and isinstance(
+                draft, _DRAFT_TYPES.get(as_text(item.get("type")), NativeDraft)
+            )
+            matches.append(draft if is_match else None)
+            if draft and is_match:
+                del unclaimed[draft]
+        spare: dict[type[Draft], list[Draft]] = {}
+        for draft in reversed(unclaimed):
+            spare.setdefault(type(draft), []).append(draft)
+        for index, (item, match) in enumerate(zip(items, matches, strict=True)):
+            same_kind = spare.get(_DRAFT_TYPES.get(as_text(item.get("type")), NativeDraft))
+            self._finish(match or (same_kind.pop() if same_kind else self._open(item, index)), item)

@@ -1,0 +1,97 @@
+"""Server-sent events. Lines end at CR, LF or CRLF only, never at U+2028, which JSON strings may hold.
+
+It also reads what captures and gateways make of the format: events with no blank line between them, and a bare
+JSON error in the middle of a stream.
+"""
+
+from translators.framing.frame import Frame, Tiling
+
+_LF, _CR = b"\n\r"
+_IGNORED_FIELDS = (b":", b"id:", b"retry:")
+_WHOLE_ENDINGS = (b"}", b"[DONE]")
+_WHOLE_OPENINGS = (b"{", b"[DONE]")
+
+
+class SseSplitter(Tiling):
+    def __init__(self) -> None:
+        super().__init__()
+        self._unfinished_line = bytearray()
+        self._length = 0
+        self._name = ""
+        self._data: list[bytes] = []
+        self._has_lines = False
+        self._is_bare = False
+
+    def feed(self, chunk: bytes) -> list[Frame]:
+        frames: list[Frame] = []
+        if _CR in chunk:
+            self._read_lines(chunk, frames)
+            return frames
+        blocks = chunk.split(b"\n\n")
+        rest = blocks.pop()
+        for block in blocks:
+            # Nearly every event is one data line, perhaps after a name; those skip the line-by-line state.
+            name, line = b"", block
+            if block[:7] == b"event: ":
+                name, _, line = block.partition(b"\n")
+            if self._length or self._unfinished_line or line[:6] != b"data: " or _LF in line:
+                self._read_lines(block + b"\n\n", frames)
+                continue
+            start = self.offset
+            self.offset = end = start + len(block) + 2
+            frames.append(Frame(self.count, start, end, name[7:].decode("utf-8", "replace") if name else "", line[6:]))
+            self.count += 1
+        if rest:
+            self._read_lines(rest, frames)
+        return frames
+
+    def close(self) -> list[Frame]:
+        frames: list[Frame] = []
+        for line in bytes(self._unfinished_line).splitlines(keepends=True):
+            self._read_line(line, frames)
+        self._dispatch(frames)
+        return frames
+
+    def _read_lines(self, chunk: bytes, frames: list[Frame]) -> None:
+        self._unfinished_line += chunk
+        if _LF not in chunk and _CR not in chunk:
+            return
+        lines = bytes(self._unfinished_line).splitlines(keepends=True)
+        # A final CR waits too: it may be half of a CRLF.
+        self._unfinished_line = bytearray(b"" if lines[-1].endswith(b"\n") else lines.pop())
+        for line in lines:
+            self._read_line(line, frames)
+
+    def _read_line(self, raw: bytes, frames: list[Frame]) -> None:
+        line = raw.rstrip(b"\r\n")
+        field = line.lstrip()
+        if not field:
+            self._length += len(raw)
+            self._dispatch(frames)
+            return
+        if field.startswith(b"data:"):
+            value = field[5:].removeprefix(b" ")
+            if self._data and (self._is_bare or self._begins_another(value)):
+                self._dispatch(frames)
+            self._data.append(value)
+        elif field.startswith(b"event:"):
+            if self._data and (self._name or self._is_bare):
+                self._dispatch(frames)
+            self._name = field[6:].removeprefix(b" ").decode("utf-8", "replace")
+        elif not field.startswith(_IGNORED_FIELDS):
+            if self._data and not self._is_bare and self._data[-1].endswith(_WHOLE_ENDINGS):
+                self._dispatch(frames)
+            self._is_bare = self._is_bare or not self._data
+            self._data.append(line)
+        self._has_lines = True
+        self._length += len(raw)
+
+    def _begins_another(self, value: bytes) -> bool:
+        """No JSON text has `{` straight after `}`, so this never splits a true multi-line event."""
+        return self._data[-1].rstrip().endswith(_WHOLE_ENDINGS) and value.lstrip().startswith(_WHOLE_OPENINGS)
+
+    def _dispatch(self, frames: list[Frame]) -> None:
+        if self._has_lines:
+            frames.append(self.next_frame(self._length, b"\n".join(self._data), self._name))
+            self._length, self._name, self._data = 0, "", []
+            self._has_lines = self._is_bare = False

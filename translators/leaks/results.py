@@ -1,0 +1,24 @@
+"""What the scanner gives back beside plain text."""
+
+from dataclasses import dataclass
+
+
+@dataclass(slots=True)
+class LeakedCall:
+    family: str
+    name: str
+    arguments_text: str
+    # Where its markup began.
+    frame: int = 0
+
+
+@dataclass(slots=True)
+class LeakedFragment:
+    """Markup that holds no call. Its text is given back as well."""
+
+    marker: str
+    problem: str
+    frame: int
+
+
+Scanned = str | LeakedCall | LeakedFragment
