@@ -6,13 +6,15 @@ MAX_TOOLS = 1_000
 MAX_NESTING = 64
 MAX_INLINED_SCHEMA_BYTES = 2 * MEGABYTE
 MAX_IMPORT_BYTES = 50 * MEGABYTE
+# Parsed, a tiny value takes a hundred times its text, so bytes alone do not bound memory.
+MAX_IMPORT_VALUES = 2_000_000
 MAX_REPLY_BYTES = 50 * MEGABYTE
 
 
-def nests_too_deep(value: object) -> bool:
-    """Whether arrays and objects nest past `MAX_NESTING`. Safe on any depth, and on a value that holds itself."""
+def nests_too_deep(value: object, limit: int = MAX_NESTING) -> bool:
+    """Whether arrays and objects nest past `limit`. Safe on any depth, and on a value that holds itself."""
     level = [value] if isinstance(value, dict | list) else []
-    for _ in range(MAX_NESTING):
+    for _ in range(limit):
         if not level:
             return False
         members = (item for held in level for item in (held.values() if isinstance(held, dict) else held))

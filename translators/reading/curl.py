@@ -1,0 +1,107 @@
+"""Reads a pasted curl command. Credentials are dropped here, so that nothing after this ever holds one."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from translators.errors import InputError
+from translators.reading.credentials import REMOVED, is_credential_header, looks_like_key, strip_url
+from translators.reading.plain import SURROGATE, Place
+from translators.reading.shell import Word, split_commands
+from translators.reading.text import decode_text, error_at, place_of
+
+_SHELL_START = re.compile(
+    r"(?:\s++|#[^\n]*+)*+(?:[$>%] ++)?(?:[\w/]*curl(?:\.exe)?\s|(?:export|set|echo|cat) |[A-Z_]++=)"
+)
+_DATA = ("-d", "--data", "--data-raw", "--data-binary", "--data-ascii", "--json")
+_HEADER = ("-H", "--header")
+_SECRET = ("-u", "--user", "-b", "--cookie", "--oauth2-bearer", "-U", "--proxy-user", "-E", "--cert", "--pass")
+_OTHER_WITH_VALUE = "-X --request -o --output -A --user-agent -e --referer -m --max-time -x --proxy -w --write-out"
+_WITH_VALUE = {*_DATA, *_HEADER, *_SECRET, "--url", "--aws-sigv4", *_OTHER_WITH_VALUE.split()}
+_SHORT_OPTION = re.compile(r"-[sSLNvikfg]*+([A-Za-z])(.*)", re.DOTALL)
+_ADDRESS = re.compile(r"https?://|\$|localhost|[\w-]++(\.[\w-]++)++(:\d++)?/", re.IGNORECASE)
+_KEY_IN_BODY = re.compile(r'("(?:api_?key|x-api-key|authorization(?:_token)?)"\s*+:\s*+")(?:[^"\\]++|\\.)*+"', re.I)
+_SHORTEST_KEY = 12
+
+
+@dataclass(frozen=True)
+class CurlCommand:
+    url: str
+    headers: dict[str, str]
+    # Empty when the command sends none.
+    body: str
+    # The line and column at which the body starts in the pasted text.
+    body_place: Place = (1, 1)
+
+
+def looks_like_curl(text: str) -> bool:
+    return bool(_SHELL_START.match(text)) and bool(re.search(r"\bcurl(?:\.exe)?\s", text))
+
+
+def parse_curl(text: str) -> CurlCommand:
+    text = decode_text(text)
+    commands = split_commands(text)
+    words = next(filter(None, map(_curl_arguments, commands)), None)
+    if words is None:
+        raise InputError("This is not a curl command with arguments.")
+    url, headers, secrets, data = "", {}, set(), []
+    for option, word in _options(words):
+        if option in _DATA:
+            data.append(word if option == "--data-raw" or word.text[:1] != "@" else _piped(word, commands, text))
+        elif option == "--url" or (not option and not url and _ADDRESS.match(word.text)):
+            url = strip_url(word.text)
+            secrets.update(unquote(value) for value in re.findall(r"[=:]([^&@/]++)", word.text) if value not in url)
+        elif option in _SECRET:
+            secrets.add(word.text.rpartition(":")[2])
+        elif option in _HEADER:
+            name, colon, value = (part.strip() for part in word.text.partition(":"))
+            if not colon or is_credential_header(name) or looks_like_key(word.text):
+                secrets.add(value.rpartition(" ")[2])
+            else:
+                headers[name] = strip_url(value) if "://" in value else value
+    body = _scrubbed("&".join(word.text for word in data), secrets)
+    return CurlCommand(url, headers, body, place_of(text, data[0].offset) if data else (1, 1))
+
+
+def _curl_arguments(words: list[Word]) -> list[Word]:
+    for index, word in enumerate(words):
+        if word.text.rpartition("/")[2] in ("curl", "curl.exe"):
+            return words[index + 1 :]
+    return []
+
+
+def _options(words: list[Word]) -> Iterator[tuple[str, Word]]:
+    """Pair each option that takes a value with that value. Any other word comes with an empty option."""
+    remaining = (word for word in words if not word.is_heredoc)
+    for word in remaining:
+        option, attached = word.text, ""
+        if option.startswith("--"):
+            option, _, attached = option.partition("=")
+        elif short := _SHORT_OPTION.fullmatch(option):
+            option, attached = f"-{short[1]}", short[2]
+        if option not in _WITH_VALUE:
+            yield "", word
+        elif attached:
+            yield option, Word(attached, word.offset + len(word.text) - len(attached))
+        elif value := next(remaining, None):
+            yield option, value
+
+
+def _piped(source: Word, commands: list[list[Word]], text: str) -> Word:
+    """The body that `@-` or `@file` names, if the paste holds it."""
+    heredocs = (word for command in commands for word in command if word.is_heredoc)
+    echoed = (command[-1] for command in commands if command[0].text in ("echo", "printf"))
+    if body := next(heredocs, None) or next(echoed, None):
+        return body
+    raise error_at(text, source.offset, "The command reads its body from a file. Paste that file instead.")
+
+
+def _scrubbed(body: str, secrets: set[str]) -> str:
+    for secret in sorted(secrets, key=len, reverse=True)[:100]:
+        if len(secret) >= _SHORTEST_KEY:
+            body = body.replace(secret, REMOVED)
+    if SURROGATE.search(body):
+        # Browsers write an emoji as two \u escapes.
+        body = body.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return _KEY_IN_BODY.sub(rf'\1{REMOVED}"', body)

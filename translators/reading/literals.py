@@ -1,0 +1,194 @@
+"""Parses JSON and its relatives: comments, trailing commas, and Python and JavaScript literals.
+
+It is a parser of data only, so nothing is ever evaluated. Its errors quote no more than one character,
+since the text may hold a key.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from translators.errors import InputError
+from translators.limits import MAX_IMPORT_VALUES, MAX_NESTING
+from translators.pointers import join_pointer
+from translators.reading import plain
+from translators.reading.plain import Document, Place
+from translators.reading.text import error_at, place_of
+
+_GAP = re.compile(r"(?:[\s\u200b\ufeff]++|//[^\n]*+|#[^\n]*+|/\*.*?\*/)*+", re.DOTALL)
+_STRING = re.compile(
+    r"""(?P<prefix>[ur]?)(?:"{3}(?P<a>(?:[^\\"]++|\\.|"(?!""))*+)"{3}|'{3}(?P<b>(?:[^\\']++|\\.|'(?!''))*+)'{3}"""
+    r"""|"(?P<c>(?:[^\\"\n]++|\\.)*+)"|'(?P<d>(?:[^\\'\n]++|\\.)*+)'|`(?P<e>(?:[^\\`$]++|\\.|\$(?!\{))*+)`)""",
+    re.DOTALL,
+)
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|.)", re.DOTALL)
+_ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "\n": ""} | {same: same for same in "\\\"'`/"}
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_NAME = re.compile(r"[A-Za-z_$][\w$.]*+")
+_NOT_FINITE = re.compile(r"[-+]?(?:NaN|nan|Infinity|inf)\b")
+# How Python prints an enum member, and an object with its fields.
+_ENUM_MEMBER = re.compile(r"<[\w.]++: ")
+_RECORD = re.compile(r"[A-Za-z_][\w.]*+\((?=\s*+\w++\s*+=)")
+_ASSIGNMENT = re.compile(r"(?:export\s++)?(?:default\s++|(?:(?:const|let|var)\s++)?[\w.]++(?::[^=\n{]{1,80})?\s*+=)")
+_CONSTANTS = {"true": True, "True": True, "false": False, "False": False, "null": None, "None": None}
+
+
+def looks_like_literal(text: str) -> bool:
+    parser = _Parser(text)
+    return parser.start_document() in ("{", "[", "(") or bool(_RECORD.match(text, parser.offset))
+
+
+def read_literals(text: str) -> Iterator[Document]:
+    """Yield each of the values that follow one another in `text`."""
+    parser = _Parser(text)
+    while parser.start_document():
+        start = parser.offset
+        yield Document(parser.value(0, None), _Locator(text, start))
+        if parser.peek() in (",", ";"):
+            parser.offset += 1
+
+
+class _Locator:
+    def __init__(self, text: str, start: int) -> None:
+        self._text = text
+        self._start = start
+
+    def __call__(self, pointers: set[str]) -> dict[str, Place]:
+        parser = _Parser(self._text, self._start, pointers)
+        parser.value(0, "")
+        return {pointer: place_of(self._text, offset) for pointer, offset in parser.offsets.items()}
+
+
+class _Parser:
+    def __init__(self, text: str, offset: int = 0, wanted: set[str] | None = None) -> None:
+        self.text = text
+        self.offset = offset
+        self.offsets: dict[str, int] = {}
+        self._wanted = wanted or set()
+        self._values = 0
+
+    def peek(self) -> str:
+        if gap := _GAP.match(self.text, self.offset):
+            self.offset = gap.end()
+        return self.text[self.offset : self.offset + 1]
+
+    def start_document(self) -> str:
+        self.peek()
+        self._take(_ASSIGNMENT)
+        return self.peek()
+
+    def value(self, depth: int, pointer: str | None) -> Any:
+        """Read one value. `pointer` is None unless places are wanted."""
+        first, start = self.peek(), self.offset
+        self._values += 1
+        if self._values > MAX_IMPORT_VALUES:
+            raise self._error(plain.TOO_MANY)
+        if pointer in self._wanted:
+            self.offsets[pointer] = start
+        if first in ("{", "[", "("):
+            self.offset += 1
+            return self._object("}", ":", depth, pointer) if first == "{" else self._array(first, depth, pointer)
+        if (string := self._string()) is not None:
+            return string
+        if number := self._take(_NUMBER):
+            try:
+                return plain.read_number(number[0])
+            except ValueError as error:
+                raise error_at(self.text, start, str(error)) from None
+        if self._take(_RECORD):
+            return self._object(")", "=", depth, pointer)
+        if self._take(_ENUM_MEMBER) and (string := self._string()) is not None:
+            self._expect(">")
+            return string
+        if (name := self._take(_NAME)) and name[0] in _CONSTANTS:
+            return _CONSTANTS[name[0]]
+        self.offset = start
+        if _NOT_FINITE.match(self.text, start):
+            raise self._error(plain.NOT_FINITE)
+        if name:
+            raise self._error("Expected a value, but found a bare word. Put text in quotes; code is never run.")
+        raise self._unexpected("a value")
+
+    def _object(self, closer: str, separator: str, depth: int, pointer: str | None) -> dict[str, Any]:
+        members: dict[str, Any] = {}
+        for _ in self._members(closer, depth):
+            start = self.offset
+            key = self._string()
+            if key is None:
+                if not (bare := self._take(_NAME) or self._take(_NUMBER)):
+                    raise self._unexpected(f"a key or '{closer}'")
+                key = bare[0]
+            self._expect(separator)
+            value = self.value(depth + 1, None if pointer is None else join_pointer(pointer, key))
+            if members.setdefault(key, value) != value:
+                raise error_at(self.text, start, plain.REPEATED_KEY)
+        return members
+
+    def _array(self, opener: str, depth: int, pointer: str | None) -> Any:
+        items = []
+        is_grouping = False
+        for _ in self._members("]" if opener == "[" else ")", depth):
+            items.append(self.value(depth + 1, None if pointer is None else f"{pointer}/{len(items)}"))
+            is_grouping = opener == "(" and len(items) == 1 and self.peek() == ")"
+        return items[0] if is_grouping else items
+
+    def _members(self, closer: str, depth: int) -> Iterator[None]:
+        """Stop at the start of each member, and consume the commas and the closing bracket."""
+        if depth >= MAX_NESTING:
+            raise error_at(self.text, self.offset - 1, plain.TOO_DEEP)
+        while self.peek() != closer:
+            yield
+            if self.peek() == ",":
+                self.offset += 1
+            elif self.peek() != closer:
+                raise self._unexpected(f"',' or '{closer}'")
+        self.offset += 1
+
+    def _string(self) -> str | None:
+        start = self.offset
+        pieces = []
+        while match := self._take(_STRING):
+            body = match[match.lastindex or 0]
+            pieces.append(body if match["prefix"] == "r" else _ESCAPE.sub(_unescape, body))
+            end = self.offset
+            # pprint splits a long string in single quotes. In double quotes, a missing comma is likelier.
+            if self.peek() != "'" and not (match[0][0] == "'" or body.endswith((" ", "\\n"))):
+                self.offset = end
+                break
+        if not pieces:
+            return None
+        string = "".join(pieces)
+        try:
+            return (
+                string.encode("utf-16", "surrogatepass").decode("utf-16") if plain.SURROGATE.search(string) else string
+            )
+        except UnicodeDecodeError:
+            raise error_at(self.text, start, plain.LONE_SURROGATE) from None
+
+    def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if match := pattern.match(self.text, self.offset):
+            self.offset = match.end()
+        return match
+
+    def _expect(self, character: str) -> None:
+        if self.peek() != character:
+            raise self._unexpected(f"'{character}'")
+        self.offset += 1
+
+    def _unexpected(self, expected: str) -> InputError:
+        found = self.peek()
+        if not found:
+            return self._error(f"The text ends where {expected} should be. Was it cut off?")
+        if found in "\"'" and not _STRING.match(self.text, self.offset):
+            return self._error("This string is not closed on its line. Write a line break as \\n.")
+        advice = " Replace curly quotes with straight ones." if found in "“”‘’" else ""
+        return self._error(f"Expected {expected}, but found {found!r}.{advice}")
+
+    def _error(self, reason: str) -> InputError:
+        return error_at(self.text, self.offset, reason)
+
+
+def _unescape(match: re.Match[str]) -> str:
+    code = match[1]
+    # An unknown escape keeps its backslash, as in Python: it is nearly always a regex's `\d`.
+    return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPED.get(code, match[0])
