@@ -35,3 +35,14 @@ def enclosing_pointers(pointer: str) -> Iterator[str]:
         yield pointer
         pointer = pointer.rpartition("/")[0]
     yield ""
+
+
+def nearest_existing(document: Any, pointer: str) -> str:
+    """Return `pointer`, or its closest ancestor that `document` has."""
+    while True:
+        try:
+            resolve_pointer(document, pointer)
+        except LookupError:
+            pointer = pointer.rpartition("/")[0]
+        else:
+            return pointer

@@ -1,6 +1,17 @@
 """Schema translation with a loss report, and checks of schemas and arguments."""
 
+from translators.schema.check import check_tool
+from translators.schema.measure import Measure, measure_tool
 from translators.schema.rule_sets import RULE_SETS
 from translators.schema.translate import TranslatedSchema, Verdict, check_request_budget, translate_schema
 
-__all__ = ["RULE_SETS", "TranslatedSchema", "Verdict", "check_request_budget", "translate_schema"]
+__all__ = [
+    "RULE_SETS",
+    "Measure",
+    "TranslatedSchema",
+    "Verdict",
+    "check_request_budget",
+    "check_tool",
+    "measure_tool",
+    "translate_schema",
+]

@@ -7,9 +7,10 @@ from typing import Any
 
 import jsonschema_rs
 
+from translators.limits import MAX_NESTING
 from translators.pointers import join_pointer, split_pointer
 from translators.schema.cache import SizedCache
-from translators.schema.keywords import DEFINITIONS, subschemas
+from translators.schema.keywords import DEFINITIONS, compact, subschemas
 from translators.schema.references import References
 
 _DRAFTS: dict[str, Any] = {
@@ -42,6 +43,10 @@ def compile_schema(schema_json: str) -> Compiled:
         compiled = _compile(References(json.loads(schema_json)))
         _compiled.put(schema_json, compiled, len(schema_json) + _VALIDATOR_SIZE)
     return compiled
+
+
+def pattern_compiles(pattern: str) -> bool:
+    return compile_schema(compact({"pattern": pattern})).validator is not None
 
 
 def _compile(references: References) -> Compiled:
@@ -77,7 +82,7 @@ def is_affordable(references: References, value: Any) -> bool:
             pointer, times, followed = work.pop()
             checks += times
             schema = references.schema_at(pointer)
-            if checks > MAX_CHECKS or len(followed) > _MAX_HOPS:
+            if checks > MAX_CHECKS or len(followed) > MAX_NESTING:
                 return False
             if not isinstance(schema, dict):
                 continue
@@ -95,9 +100,6 @@ def is_affordable(references: References, value: Any) -> bool:
                             return False
         pending += ((value[step], schemas) for step, schemas in members.items())
     return True
-
-
-_MAX_HOPS = 64
 
 
 def _targets(schema: dict[str, Any], references: References) -> list[str]:
