@@ -174,7 +174,7 @@ class Accumulator:
             for what in sorted(replaced):
                 self.journal.report(codes.VALUE_REPLACED, f"A part held {what}, which was replaced.", frame=draft.frame)
         if not self.calls.drafts:
-            self._text.check_reasoning(draft for draft in self.drafts if isinstance(draft, ReasoningDraft))
+            self._text.check_reasoning(self.drafts)
         self.outcome.review(self.calls.drafts, is_silent=all(map(_says_nothing, self.drafts)))
 
     def parts(self) -> tuple[Part, ...]:
@@ -187,8 +187,11 @@ class Accumulator:
                 parts.append(Native(kind=draft.kind, opaque=opaque))
             elif isinstance(draft, ReasoningDraft):
                 parts.append(Reasoning(text=draft.text, opaque=opaque))
-            elif draft.fragments or opaque:
-                parts.append(Text(text=draft.text, opaque=opaque))
+            elif isinstance(draft, TextDraft):
+                # The line breaks between recovered calls are no answer, and some providers refuse blank text.
+                text = "" if draft.has_leaked_call and draft.text.isspace() else draft.text
+                if text or opaque:
+                    parts.append(Text(text=text, opaque=opaque))
         return tuple(parts)
 
     def _open(self, kind: type[AnyDraft], opaque: JsonObject | None) -> AnyDraft:

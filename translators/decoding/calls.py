@@ -32,6 +32,8 @@ class CallBook:
         self.tools = {tool.name: tool for tool in declared} | {aliases.get(t.name, t.name): t for t in declared}
         self.drafts: list[CallDraft] = []
         self._provider_ids: set[str] = set()
+        # Whether the first call with each name and arguments was recovered from text.
+        self._was_recovered: dict[tuple[str, str], bool] = {}
 
     def start(self, draft: CallDraft) -> None:
         self.drafts.append(draft)
@@ -50,6 +52,7 @@ class CallBook:
         call = self._build(draft, arguments)
         self._check_identity(draft, is_whole=cut_by is None)
         self._check_text(draft, arguments, cut_by)
+        self._check_echo(draft, call)
         if call.arguments is not None and (tool := self.tools.get(draft.name)):
             for finding in check_arguments(call, tool, self._target):
                 self._journal.add(finding.model_copy(update={"frame": self._journal.frame, "call_id": call.id}))
@@ -92,6 +95,15 @@ class CallBook:
         elif self.tools and draft.name not in self.tools and (is_whole or draft.fragments):
             message = f"`{excerpt(draft.name)}` is not a declared tool.{self._explain_name(draft.name)}"
             report(codes.UNKNOWN_TOOL, message, draft, frame=draft.frame)
+
+    def _check_echo(self, draft: CallDraft, call: ToolCall) -> None:
+        is_recovered = call.recovered_from is not None
+        key = (call.name, "".join(call.arguments_text.split()))
+        if self._was_recovered.setdefault(key, is_recovered) != is_recovered:
+            message = f"The call to `{excerpt(call.name)}` came twice: as markup in the text and as a tool call."
+            self._journal.irregular(
+                message, draft, hint="Run it once. The host parsed the call but left its markup in."
+            )
 
     def _explain_name(self, name: str) -> str:
         if name.startswith("multi_tool_use"):

@@ -23,7 +23,7 @@ class Draft:
 
 @dataclass(slots=True, eq=False)
 class TextDraft(Draft):
-    pass
+    has_leaked_call: bool = False
 
 
 @dataclass(slots=True, eq=False)

@@ -1,13 +1,14 @@
 """Passes the visible text through the scanner for leaked calls, and reports what that finds."""
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import accumulate
 
-from translators.decoding.drafts import ReasoningDraft, TextDraft
+from translators.decoding.drafts import Draft, ReasoningDraft, TextDraft
 from translators.decoding.journal import Journal
 from translators.decoding.wire_values import excerpt
 from translators.events import TextDelta
 from translators.findings import reply_codes as codes
-from translators.leaks import LeakedCall, LeakScanner, Scanned
+from translators.leaks import THOUGHT_CLOSERS, THOUGHT_OPENERS, LeakedCall, LeakedFragment, LeakScanner, Scanned
 from translators.tool import Tool
 
 
@@ -21,6 +22,8 @@ class TextFlow:
         self._recovers = recovers
         self._scanner = LeakScanner(tools)
         self._draft: TextDraft | None = None
+        # Each with how many of its draft's fragments came before it.
+        self._stray_markup: list[tuple[LeakedFragment, int]] = []
 
     def add(self, draft: TextDraft, text: str) -> None:
         self._draft = draft
@@ -32,11 +35,13 @@ class TextFlow:
         if self._draft:
             draft, self._draft = self._draft, None
             self._take(draft, self._scanner.flush())
+            if self._stray_markup:
+                self._report_stray_markup(draft)
 
-    def check_reasoning(self, drafts: Iterable[ReasoningDraft]) -> None:
+    def check_reasoning(self, drafts: Iterable[Draft]) -> None:
         for draft in drafts:
             scanner = LeakScanner(self._tools)
-            for item in scanner.feed(draft.text, draft.frame) + scanner.flush():
+            for item in scanner.feed(_reasoning_of(draft), draft.frame) + scanner.flush():
                 if isinstance(item, LeakedCall):
                     message = f"The reasoning holds a call to `{excerpt(item.name)}` in {item.family} markup."
                     self._journal.report(codes.CALL_IN_REASONING, message, frame=draft.frame)
@@ -47,9 +52,9 @@ class TextFlow:
                 if self._recovers:
                     self._show(draft, item)
             elif not isinstance(item, LeakedCall):
-                message = f"The text has the call markup `{excerpt(item.marker)}`, but {item.problem}."
-                self._journal.report(codes.LEAKED_FRAGMENT, message, frame=item.frame)
+                self._stray_markup.append((item, len(draft.fragments)))
             elif self._recovers:
+                draft.has_leaked_call = True
                 self._add_call(item, item.frame)
             else:
                 message = (
@@ -58,6 +63,23 @@ class TextFlow:
                 )
                 self._journal.report(codes.LEAKED_CALL, message, frame=item.frame)
 
+    def _report_stray_markup(self, draft: TextDraft) -> None:
+        """Some templates open the thinking themselves, so only its closing tag shows that a tag was just talk."""
+        thought_end = max(map(draft.text.rfind, THOUGHT_CLOSERS))
+        offsets = list(accumulate(map(len, draft.fragments), initial=0))
+        for item, position in self._stray_markup:
+            if offsets[min(position, len(draft.fragments))] > thought_end:
+                message = f"The text has the call markup `{excerpt(item.marker)}`, but {item.problem}."
+                self._journal.report(codes.LEAKED_FRAGMENT, message, frame=item.frame)
+        self._stray_markup.clear()
+
     def _show(self, draft: TextDraft, text: str) -> None:
         draft.fragments.append(text)
         self._journal.events.append(TextDelta(self._journal.frame, draft.part, text))
+
+
+def _reasoning_of(draft: Draft) -> str:
+    if isinstance(draft, ReasoningDraft):
+        return draft.text
+    text = draft.text.lstrip()
+    return text.partition(">")[2] if text.startswith(THOUGHT_OPENERS) else ""

@@ -1,6 +1,6 @@
 """Recovers tool calls that a model wrote into its text, in its own markup."""
 
 from translators.leaks.results import LeakedCall, LeakedFragment, Scanned
-from translators.leaks.scanner import LeakScanner
+from translators.leaks.scanner import THOUGHT_CLOSERS, THOUGHT_OPENERS, LeakScanner
 
-__all__ = ["LeakScanner", "LeakedCall", "LeakedFragment", "Scanned"]
+__all__ = ["THOUGHT_CLOSERS", "THOUGHT_OPENERS", "LeakScanner", "LeakedCall", "LeakedFragment", "Scanned"]

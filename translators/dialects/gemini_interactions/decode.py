@@ -69,7 +69,7 @@ class InteractionsReader(BlockReader):
     def _open_step(self, step: JsonObject) -> Draft:
         kind = step.get("type")
         if kind == "model_output":
-            text = self.reply.open_text(fields_beside(step, "type", "content"))
+            text = self.reply.open_text()
             for item in as_objects(step.get("content")):
                 self._read_content(text, item)
             return text
@@ -84,10 +84,12 @@ class InteractionsReader(BlockReader):
         return call
 
     def _read_content(self, draft: TextDraft, item: JsonObject) -> None:
+        if annotations := as_objects(item.get("annotations")):
+            extend_list(draft.opaque, "annotations", annotations)
         if "text" in item:
             self.reply.add_text(draft, as_text(item["text"]))
         elif "annotations" not in item:
-            self.reply.open_native(item.get("type"), {"type": "model_output", "content": [item]})
+            self.reply.open_native(item.get("type"), item)
 
     def _read_delta(self, index: Any, draft: Draft | None, delta: JsonObject) -> bool:
         kind = delta.get("type")
@@ -96,7 +98,7 @@ class InteractionsReader(BlockReader):
         elif kind == "arguments_delta":
             call = draft if isinstance(draft, CallDraft) else self.call_for_stray_arguments(index)
             self.reply.add_text_arguments(call, delta.get("arguments"))
-        elif kind == "thought_signature" and draft:
+        elif kind == "thought_signature" and isinstance(draft, CallDraft | NativeDraft):
             draft.opaque["signature"] = delta.get("signature")
         elif kind in ("thought_summary", "thought_signature"):
             if not isinstance(draft, ReasoningDraft):

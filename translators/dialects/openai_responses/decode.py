@@ -184,6 +184,8 @@ class ResponsesReader(Reader):
     def _confirm_text(self, draft: TextDraft, content: Any) -> None:
         blocks, streamed = as_objects(content), "".join(self._texts.get(draft, ()))
         whole = as_text(content) or "".join(as_text(block.get("text")) for block in blocks)
+        if annotations := [note for block in blocks for note in as_objects(block.get("annotations"))]:
+            draft.opaque["annotations"] = annotations
         if whole.startswith(streamed):
             self._add_text(draft, whole[len(streamed) :])
         if not self.reply.outcome.refusal:

@@ -1,0 +1,81 @@
+"""The markup of each model family. A new family is one row."""
+
+from dataclasses import dataclass
+
+from translators.leaks import grammars
+from translators.leaks.grammars import MINIMAX_PREFIX, Grammar, Tags
+
+
+@dataclass(frozen=True)
+class Markup:
+    family: str
+    opener: str
+    closers: tuple[str, ...] = ()
+    # Reads what follows the opener. Without one, the opener only wraps other rows.
+    grammar: Grammar | None = None
+    # Another row's opener may follow, as well as what the grammar reads.
+    wraps: bool = False
+    # The grammar may read further calls, with no marker between them.
+    repeats: bool = False
+
+
+def _invoke(family: str, prefix: str, tag: str = "invoke") -> Markup:
+    """`<invoke name="add"><parameter name="a">`, under some namespace. Models often drop it from the parameters."""
+    names = dict.fromkeys((f"{prefix}parameter", "parameter", "argument"))
+    closer = f"</{prefix}{tag}>"
+    tags = Tags(tuple(f"<{name} " for name in names), tuple(f"</{name}>" for name in names), (closer,))
+    return Markup(family, f"<{prefix}{tag}" + ("" if prefix else " "), (closer,), tags)
+
+
+def _element(family: str, tag: str, grammar: Grammar | None = None, *, repeats: bool = False) -> Markup:
+    return Markup(family, f"<{tag}>", (f"</{tag}>",), grammar, wraps=True, repeats=repeats)
+
+
+_QWEN_TAGS = Tags(
+    ("<parameter=",), ("</parameter>",), ("</function>", "</tool_call>"), pads_values=True, json_family="Llama"
+)
+_KIMI_TAGS = Tags(("<|open|>argument ",), ("<|close|>argument<|sep|>",), ("<|close|>call<|sep|>",), tag_end="<|sep|>")
+
+MARKUPS = (
+    _invoke("xAI", "xai:", "function_call"),
+    _element("Hermes", "tool_call", grammars.json_or_key_tags),
+    Markup("Qwen-Coder", "<function=", ("</function>",), _QWEN_TAGS),
+    _element("Seed-OSS", "seed:tool_call"),
+    Markup("Mistral", "[TOOL_CALLS]", (), grammars.name_then_json("[ARGS]")),
+    Markup("Llama", "<|python_tag|>", ("<|eom_id|>", "<|eot_id|>"), grammars.python_or_json, repeats=True),
+    Markup("Llama", "<|python_start|>", ("<|python_end|>",), grammars.python_calls),
+    Markup("DeepSeek", "<｜tool▁calls▁begin｜>", ("<｜tool▁calls▁end｜>",)),
+    Markup("DeepSeek", "<｜tool▁call▁begin｜>", ("<｜tool▁call▁end｜>",), grammars.deepseek),
+    _element("DeepSeek DSML", "｜DSML｜tool_calls"),
+    _element("DeepSeek DSML", "｜DSML｜function_calls"),
+    _element("DeepSeek DSML", "｜DSML｜ calls"),
+    _invoke("DeepSeek DSML", "｜DSML｜"),
+    _invoke("DeepSeek DSML", "｜DSML｜ "),
+    Markup("Kimi", "<|tool_calls_section_begin|>", ("<|tool_calls_section_end|>",)),
+    Markup(
+        "Kimi", "<|tool_call_begin|>", ("<|tool_call_end|>",), grammars.name_then_json("<|tool_call_argument_begin|>")
+    ),
+    Markup("Kimi", "<|open|>tools<|sep|>", ("<|close|>tools<|sep|>",)),
+    Markup("Kimi", "<|open|>call ", _KIMI_TAGS.closers, _KIMI_TAGS),
+    Markup("Harmony", "<|start|>", ("<|call|>",), grammars.harmony),
+    Markup("Harmony", "<|channel|>", ("<|call|>",), grammars.harmony),
+    _invoke("invoke", ""),
+    _element("MiniMax", "minimax:tool_call"),
+    Markup("MiniMax", MINIMAX_PREFIX),
+    _element("Muse", "atem:function_calls"),
+    _invoke("Muse", "atem:"),
+    Markup("Gemma", "<|tool_call>", ("<tool_call|>",), grammars.gemma),
+    Markup("FunctionGemma", "<start_function_call>", ("<end_function_call>",), grammars.gemma),
+    Markup("Cohere", "<|START_ACTION|>", ("<|END_ACTION|>",), grammars.json_envelope),
+    Markup("LFM2", "<|tool_call_start|>", ("<|tool_call_end|>",), grammars.python_calls),
+    _element("OLMo", "function_calls", grammars.python_or_json, repeats=True),
+    Markup("Phi", "functools[", (), grammars.open_json_list),
+    Markup("LM Studio", "[TOOL_REQUEST]", ("[END_TOOL_REQUEST]",), grammars.json_envelope),
+)
+UNTAGGED = Markup("Llama", "", ("<|eom_id|>", "<|eot_id|>"), grammars.untagged)
+
+BY_OPENER = {markup.opener: markup for markup in MARKUPS}
+OPENERS = tuple(BY_OPENER)
+CLOSERS = tuple(dict.fromkeys(closer for markup in MARKUPS for closer in markup.closers))
+# These also end things that are not calls, so alone they are no sign of one.
+TELLING_CLOSERS = tuple(closer for closer in CLOSERS if closer not in ("</function>", "<|eom_id|>", "<|eot_id|>"))

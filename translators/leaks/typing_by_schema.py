@@ -1,0 +1,109 @@
+"""Tag-style markup carries every value as text. The tool's schema says which type was meant."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from pydantic_core import from_json
+
+from translators.pointers import resolve_pointer
+from translators.values import JsonObject
+
+_TYPE_NAMES: dict[type, set[str]] = {
+    type(None): {"null"},
+    bool: {"boolean"},
+    int: {"integer", "number"},
+    float: {"number"},
+    str: {"string"},
+    list: {"array"},
+    dict: {"object"},
+}
+_WORDS = {"true": True, "false": False, "null": None, "none": None}
+_OPENING_TAG = re.compile(r"\s*<([\w.-]+)>")
+_MAX_BRANCHES = 200
+_MAX_ELEMENT_DEPTH = 16
+
+
+def type_parameter(text: str, key: str, root: JsonObject) -> Any:
+    """Text that is not of the declared type stays text, so that the schema check names it."""
+    return _convert(text, _member_schemas([root], key, root), root, 0)
+
+
+def read_json_or_text(text: str) -> Any:
+    if text.strip().lower() in _WORDS:
+        return _WORDS[text.strip().lower()]
+    try:
+        return from_json(text, allow_inf_nan=False)
+    except ValueError:
+        return text
+
+
+def _convert(text: str, schemas: list[Any], root: JsonObject, depth: int) -> Any:
+    branches = list(_branches(schemas, root))
+    types = {name for branch in branches for name in _declared_types(branch)}
+    if not branches or types == {"string"} or any(text in _listed_values(branch) for branch in branches):
+        return text
+    if types & {"array", "object"} and depth < _MAX_ELEMENT_DEPTH and (children := _elements(text)):
+        if "array" in types:
+            items = [branch["items"] for branch in branches if "items" in branch]
+            return [_convert(child, items, root, depth + 1) for _, child in children]
+        return {key: _convert(child, _member_schemas(branches, key, root), root, depth + 1) for key, child in children}
+    value = read_json_or_text(text)
+    if isinstance(value, str) or (value is None and "string" in types and text.strip() == "none"):
+        return text
+    is_whole = isinstance(value, float) and value.is_integer() and "integer" in types
+    return value if not types or is_whole or types & _TYPE_NAMES[type(value)] else text
+
+
+def _branches(schemas: list[Any], root: JsonObject) -> Iterator[JsonObject]:
+    """Yield the schemas and all that they refer to or combine. The count is bounded, as references may loop."""
+    pending = list(schemas)
+    for _ in range(_MAX_BRANCHES):
+        if not pending:
+            return
+        schema = pending.pop()
+        if not isinstance(schema, dict):
+            continue
+        yield schema
+        for keyword in ("anyOf", "oneOf", "allOf"):
+            pending += schema[keyword] if isinstance(schema.get(keyword), list) else []
+        if isinstance(reference := schema.get("$ref"), str) and reference.startswith("#"):
+            try:
+                pending.append(resolve_pointer(root, unquote(reference[1:])))
+            except LookupError:
+                continue
+
+
+def _member_schemas(schemas: list[Any], key: str, root: JsonObject) -> list[Any]:
+    branches = list(_branches(schemas, root))
+    tables = [branch["properties"] for branch in branches if isinstance(branch.get("properties"), dict)]
+    return [table[key] for table in tables if key in table] or [b.get("additionalProperties") for b in branches]
+
+
+def _listed_values(schema: JsonObject) -> list[Any]:
+    listed = schema.get("enum")
+    return [schema["const"]] if "const" in schema else listed if isinstance(listed, list) else []
+
+
+def _declared_types(schema: JsonObject) -> set[str]:
+    declared = schema.get("type")
+    names = {name.lower() for name in (declared if isinstance(declared, list) else [declared]) if isinstance(name, str)}
+    names = names or {name for value in _listed_values(schema) for name in _TYPE_NAMES.get(type(value), ())}
+    return names | {"null"} if schema.get("nullable") is True else names
+
+
+def _elements(text: str) -> list[tuple[str, str]]:
+    """Split `<a>1</a><b>2</b>`, which is how MiniMax M3 nests. Return nothing if the text is not all elements."""
+    children, at = [], 0
+    while tag := _OPENING_TAG.match(text, at):
+        depth = 1
+        for match in re.compile(f"<(/?){re.escape(tag[1])}>").finditer(text, tag.end()):
+            depth += -1 if match[1] else 1
+            if depth == 0:
+                children.append((tag[1], text[tag.end() : match.start()]))
+                at = match.end()
+                break
+        else:
+            return []
+    return [] if text[at:].strip() else children
