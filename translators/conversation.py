@@ -15,8 +15,10 @@ class Message(Value):
     # A `tool` message holds the results for the calls of the assistant message before it.
     role: Literal["system", "user", "assistant", "tool"]
     parts: tuple[Part, ...]
-    # None for what a person wrote.
+    # None for what a person wrote, unless it was parsed with parts that only its dialect can carry.
     issuer: Issuer | None = None
+    # True when the issuer is only where a parsed request was addressed: the ids may have come from anywhere.
+    issuer_assumed: bool = False
 
 
 class ToolChoice(Value):
@@ -39,7 +41,7 @@ class Conversation(Value):
         taken = {part.id for message in self.messages for part in message.parts if isinstance(part, ToolCall)}
         ids: dict[str, str] = {}
         for call in reply.tool_calls:
-            ids[call.id] = _unused_id(call.id, taken)
+            ids[call.id] = unused_id(call.id, taken)
             taken.add(ids[call.id])
         parts = tuple(p.model_copy(update={"id": ids[p.id]}) if isinstance(p, ToolCall) else p for p in reply.parts)
         answers = tuple(r.model_copy(update={"call_id": ids.get(r.call_id, r.call_id)}) for r in results)
@@ -49,7 +51,7 @@ class Conversation(Value):
         return self.model_copy(update={"messages": (*self.messages, *added)})
 
 
-def _unused_id(wanted: str, taken: set[str]) -> str:
+def unused_id(wanted: str, taken: set[str]) -> str:
     candidate, suffix = wanted, 1
     while candidate in taken:
         suffix += 1

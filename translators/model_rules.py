@@ -1,5 +1,6 @@
 """What particular models refuse or need, as data. Later rows win. A user's profile overrides win over them all."""
 
+import re
 from dataclasses import dataclass
 
 from translators.values import JsonObject
@@ -19,6 +20,8 @@ class ModelRule:
     direct_only: bool = False
 
 
+MODEL_FAMILY = re.compile(r"claude|gpt|gemini|grok|nova|mistral|deepseek")
+
 _CHAT = ("openai-chat",)
 _CONVERSE = ("bedrock-converse",)
 _GPT_6_ON = r"gpt-[6-9]"
@@ -26,12 +29,16 @@ _ALWAYS_REASONING = r"gpt-[\d.]+-astra|gpt-6\.[12]-sol|gpt-6\.1-terra"
 
 MODEL_RULES = (
     ModelRule(
+        "openai", r"^openai/", {"call_id_pattern": ".{1,40}"}, "OpenAI's id limit holds through a reseller.", _CHAT,
+    ),
+    ModelRule(
         "openai", r"gpt-[34]", {"lenient_schema_rules": "openai-chat"},
         "Before GPT-5, Responses refuses a union at the root of a schema.", ("openai-responses",),
     ),
     ModelRule(
-        "openai", r"gpt-[5-9]|(^|/)o[134]\b", {"temperature": "refused-with-reasoning"},
-        "Reasoning models refuse a temperature while they reason.",
+        "openai", r"gpt-[5-9]|(^|/)o[134]\b",
+        {"temperature": "refused-with-reasoning", "asks_for_encrypted_reasoning": True},
+        "Reasoning models refuse a temperature while they reason, and are asked for encrypted reasoning.",
     ),
     ModelRule(
         "openai", rf"gpt-5(?![.\d]|-chat)|gpt-5\.[6-9]|{_GPT_6_ON}|(^|/)o[134]\b", {"reasons_by_default": True},
@@ -73,7 +80,7 @@ MODEL_RULES = (
     ),
     ModelRule(
         "anthropic", r"claude-(fable-5[-.][1-9]|(opus|sonnet|haiku)-5[-.][5-9])(?!\d)",
-        {"binds_reasoning_to_prefix": True},
+        {"reasoning_after_edit": "refused"},
         "A thinking block is tied to the system prompt, tools and messages before it.",
     ),
     ModelRule(
@@ -84,7 +91,8 @@ MODEL_RULES = (
     ModelRule(
         "bedrock", r"claude",
         {"takes_claude_fields": True, "has_parallel_switch": True, "has_error_flag": True,
-         "tool_choices": ("auto", "none", "required", "named")},
+         "needs_reasoning_signature": True,
+         "tool_choices": ("auto", "none", "required", "named"), "call_id_pattern": "[A-Za-z0-9_-]{1,64}"},
         "Claude takes its native tool choice in `additionalModelRequestFields`, and a result's status.", _CONVERSE,
     ),
     ModelRule(

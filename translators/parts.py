@@ -4,7 +4,8 @@
 On `Reasoning` and `Native` it is the whole block, item, part or step; where a dialect keeps reasoning in
 fields of the message (`reasoning_content`, `reasoning_details`, `thinking`, `tool_plan`), it is those fields,
 with thinking blocks under `content`. On `Text` and `ToolCall` it is the fields that stood beside the neutral
-ones (`thoughtSignature`, `extra_content`, an item's `id` and `phase`).
+ones (`thoughtSignature`, `extra_content`, an item's `id` and `phase`). On `ToolResult` it is the same, and also
+the wire's own content when that held more than text.
 """
 
 from typing import Annotated, Any, Literal
@@ -48,6 +49,9 @@ class ToolResult(Value):
     # Text, or any JSON value.
     content: Any = ""
     is_error: bool = False
+    # Needed only when the call is not in the history; otherwise the name is looked up.
+    name: str = ""
+    opaque: JsonObject = {}
 
 
 class Native(Value):

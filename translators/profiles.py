@@ -10,8 +10,7 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationError, field_validator
 
-from translators.dialects import DIALECTS
-from translators.model_rules import MODEL_RULES, ModelRule
+from translators.model_rules import MODEL_FAMILY, MODEL_RULES, ModelRule
 from translators.providers import EVERY_DIALECT, Provider, provider_of
 from translators.target import Issuer, Target
 from translators.values import JsonObject, Value
@@ -38,19 +37,30 @@ class Profile(Value):
     tool_name_start: str = "A-Za-z0-9_-"
     tool_name_length: int = Field(default=64, ge=16)
     call_id_pattern: str = ".+"
+    needs_call_ids: bool = True
+    needs_unique_call_ids: bool = False
     max_tools: int | None = None
     needs_description: bool = False
+    needs_parameters: bool = False
     # Fields of a tool definition, beyond name, description and schema, that the target takes.
     tool_hints: tuple[str, ...] = ()
     tool_choices: tuple[str, ...] = ("auto", "none", "required", "named")
     has_parallel_switch: bool = False
 
     has_error_flag: bool = False
+    takes_arguments_as_text: bool = False
+    results_follow_calls: bool = True
+    history_needs_tools: bool = False
     user_may_follow_result: bool = True
     needs_call_signature: bool = False
+    needs_reasoning_signature: bool = False
     # A message field that every assistant turn must carry, empty if need be.
     required_reasoning_field: str | None = None
-    binds_reasoning_to_prefix: bool = False
+    # What becomes of signed reasoning once the system prompt, tools or messages before it change.
+    reasoning_after_edit: Literal["kept", "dropped", "refused"] = "kept"
+    asks_for_encrypted_reasoning: bool = False
+    takes_blank_text: bool = True
+    takes_system_messages: bool = True
     system_as_message: bool = False
 
     api_version: str = "2023-06-01"
@@ -99,69 +109,85 @@ def _matches_whole(pattern: str, text: str) -> bool:
         raise ValueError(f"is not a regular expression ({error})") from error
 
 
-_OPENAI: JsonObject = {"strict_schema_rules": "openai-strict", "has_parallel_switch": True}
+_OPENAI: JsonObject = {
+    "strict_schema_rules": "openai-strict", "has_parallel_switch": True, "takes_arguments_as_text": True,
+}  # fmt: skip
+_CONTENT_BLOCKS: JsonObject = {
+    "needs_parameters": True, "needs_unique_call_ids": True, "takes_blank_text": False, "takes_system_messages": False,
+    "refused_efforts": ("minimal",),
+}  # fmt: skip
+_LEGACY_FUNCTIONS: JsonObject = {
+    "tool_choices": ("auto", "none", "named"), "strict_schema_rules": None, "has_parallel_switch": False,
+    "tool_hints": (),
+}  # fmt: skip
 _GEMINI: JsonObject = {
     "lenient_schema_rules": "gemini-json-schema", "strict_schema_rules": "gemini-json-schema",
     "tool_name_characters": "A-Za-z0-9_.:-", "tool_name_start": "A-Za-z_", "tool_name_length": 128, "max_tools": 512,
-    "needs_call_signature": True, "has_error_flag": True,
+    "needs_call_signature": True, "has_error_flag": True, "takes_system_messages": False,
 }  # fmt: skip
 DIALECT_TRAITS: dict[str, JsonObject] = {
-    "openai-chat": _OPENAI | {"lenient_schema_rules": "openai-chat", "call_id_pattern": ".{1,40}"},
-    "openai-responses": _OPENAI | {"call_id_pattern": ".{1,64}"},
-    "anthropic": {
+    "openai-chat": _OPENAI | {"lenient_schema_rules": "openai-chat"},
+    "openai-responses": _OPENAI | {
+        "call_id_pattern": ".{1,64}", "needs_parameters": True, "results_follow_calls": False,
+    },
+    "anthropic": _CONTENT_BLOCKS | {
         "lenient_schema_rules": "anthropic", "strict_schema_rules": "anthropic-strict", "tool_name_length": 128,
         "call_id_pattern": "[A-Za-z0-9_-]+", "has_parallel_switch": True, "has_error_flag": True,
         "tool_hints": ("cache_control", "defer_loading", "eager_input_streaming", "input_examples", "allowed_callers"),
     },
-    "gemini": _GEMINI | {"needs_description": True, "tool_hints": ("behavior", "response", "responseJsonSchema")},
-    "gemini-interactions": _GEMINI | {"temperature": "ignored"},
-    "bedrock-converse": {
-        "lenient_schema_rules": "bedrock", "strict_schema_rules": "bedrock-strict",
-        "call_id_pattern": "[A-Za-z0-9_-]{1,64}", "tool_choices": ("auto", "required"),
+    "gemini": _GEMINI | {
+        "needs_description": True, "needs_call_ids": False, "refused_efforts": ("xhigh", "max"),
+        "tool_hints": ("behavior", "response", "responseJsonSchema"),
     },
-    "ollama": {"lenient_schema_rules": "ollama", "tool_choices": ("auto",)},
+    "gemini-interactions": _GEMINI | {
+        "temperature": "ignored", "refused_efforts": ("none", "xhigh", "max"),
+        "tool_hints": ("defer_loading", "short_description"),
+    },
+    "bedrock-converse": _CONTENT_BLOCKS | {
+        "lenient_schema_rules": "bedrock", "strict_schema_rules": "bedrock-strict",
+        "call_id_pattern": "[A-Za-z0-9_.:-]{1,64}", "tool_choices": ("auto", "required"), "history_needs_tools": True,
+    },
+    "ollama": {
+        "lenient_schema_rules": "ollama", "tool_choices": ("auto",), "needs_call_ids": False,
+        "refused_efforts": ("minimal", "xhigh"),
+    },
     "cohere": {
         "lenient_schema_rules": "cohere", "strict_schema_rules": "cohere-strict", "strict_scope": "request",
         "tool_name_characters": "A-Za-z0-9_", "tool_name_start": "A-Za-z_",
-        "tool_choices": ("auto", "none", "required"),
+        "tool_choices": ("auto", "none", "required"), "takes_arguments_as_text": True, "needs_parameters": True,
     },
 }  # fmt: skip
 
 
 def resolve_profile(target: Target) -> Profile:
     overrides = json.dumps(target.profile_overrides, default=repr)
-    return _resolve(target.dialect, provider_of(target).id, target.model, target.strict, overrides)
+    legacy = target.legacy_functions and target.dialect == "openai-chat"
+    return _resolve(target.dialect, provider_of(target).id, target.model, target.strict, legacy, overrides)
 
 
 def issuer_of(target: Target) -> Issuer:
     return Issuer(dialect=target.dialect, provider=provider_of(target).id, model=target.model, host=target.host)
 
 
-def same_endpoint(issuer: Issuer | None, target: Target) -> bool:
+def is_issuer(target: Target, issuer: Issuer | None) -> bool:
     """Whether a message's ids and opaque state may go to this target as they are."""
-    return issuer is not None and issuer.dialect == target.dialect and _same_host(issuer, target)
-
-
-def shares_signatures(issuer: Issuer | None, target: Target) -> bool:
-    """Whether the target can verify the issuer's signatures, though it spells them in another dialect."""
-    if issuer is None or issuer.dialect == target.dialect or issuer.dialect not in DIALECTS:
+    if issuer is None or issuer.model_copy(update={"model": target.model}) != issuer_of(target):
         return False
-    family = DIALECTS[issuer.dialect].family
-    return family is not None and family == DIALECTS[target.dialect].family and _same_host(issuer, target)
-
-
-def _same_host(issuer: Issuer, target: Target) -> bool:
-    return (issuer.provider, issuer.host) == (provider_of(target).id, target.host)
+    # One reseller can stand in front of several makers, and none can verify another's signatures.
+    families = {found[0] for model in (issuer.model, target.model) if (found := MODEL_FAMILY.search(model.lower()))}
+    return len(families) < 2
 
 
 @lru_cache(maxsize=512)
-def _resolve(dialect: str, provider_id: str, model: str, strict: bool, overrides_json: str) -> Profile:
+def _resolve(dialect: str, provider_id: str, model: str, strict: bool, legacy: bool, overrides_json: str) -> Profile:
     provider = provider_of(Target(dialect, provider_id))
     traits = DIALECT_TRAITS[dialect] | provider.traits.get(EVERY_DIALECT, {}) | provider.traits.get(dialect, {})
     for rule in MODEL_RULES:
         if _applies(rule, provider, dialect, model):
             efforts = (*traits.get("refused_efforts", ()), *rule.traits.get("refused_efforts", ()))
             traits |= rule.traits | {"refused_efforts": efforts}
+    if legacy:
+        traits |= _LEGACY_FUNCTIONS
     overrides, ignored = _usable(json.loads(overrides_json))
     profile = Profile(**(traits | overrides | {"ignored_overrides": ignored}))
     lenient, enforced = profile.lenient_schema_rules, profile.strict_schema_rules

@@ -36,13 +36,20 @@ class Provider:
     traits: Mapping[str, JsonObject] = field(default_factory=dict)
     # Whose model rules apply, beside its own, because it resells or runs their models.
     upstreams: tuple[str, ...] = ()
+    # A pattern for the provider's own host and its replacement, where models are listed on a sister host.
+    listing_host: tuple[str, str] | None = None
 
 
 _CHAT, _RESPONSES, _MESSAGES = "openai-chat", "openai-responses", "anthropic"
 _OPENAI_TRAITS: Mapping[str, JsonObject] = {
-    _CHAT: {"max_tokens_field": "max_completion_tokens", "max_tools": 128, "refused_efforts": ("max",)},
-    _RESPONSES: {"tool_hints": ("defer_loading", "allowed_callers", "output_schema", "async")},
-}
+    _CHAT: {
+        "max_tokens_field": "max_completion_tokens", "max_tools": 128, "refused_efforts": ("max",),
+        "call_id_pattern": ".{1,40}",
+    },
+    _RESPONSES: {
+        "tool_hints": ("defer_loading", "allowed_callers", "output_schema", "async"), "reasoning_after_edit": "dropped",
+    },
+}  # fmt: skip
 _ANY_SCHEMA: JsonObject = {"lenient_schema_rules": "plain"}
 
 _ROWS = (
@@ -54,7 +61,7 @@ _ROWS = (
     Provider(
         "anthropic", "Anthropic", (_MESSAGES,), "https://api.anthropic.com/v1", ("ANTHROPIC_API_KEY",),
         ("claude-sonnet-5-6", "claude-opus-5-6", "claude-fable-5-2", "claude-haiku-5-5", "claude-sonnet-4-6"),
-        traits={_MESSAGES: {"api_version": "2026-10-21"}},
+        traits={_MESSAGES: {"api_version": "2026-10-21", "needs_reasoning_signature": True}},
     ),
     Provider(
         "google", "Google Gemini", ("gemini", "gemini-interactions", _CHAT),
@@ -69,7 +76,10 @@ _ROWS = (
     Provider(
         "xai", "xAI", (_RESPONSES, _CHAT), "https://api.x.ai/v1", ("XAI_API_KEY",),
         ("grok-4.7", "grok-4.6", "grok-4.3", "grok-build-0.1"),
-        traits={EVERY_DIALECT: {"lenient_schema_rules": "xai", "strict_schema_rules": "xai", "max_tools": 128}},
+        traits={EVERY_DIALECT: {
+            "lenient_schema_rules": "xai", "strict_schema_rules": "xai", "max_tools": 128,
+            "asks_for_encrypted_reasoning": True,
+        }},
     ),
     Provider(
         "openrouter", "OpenRouter", (_CHAT, _RESPONSES, _MESSAGES), "https://openrouter.ai/api/v1",
@@ -88,6 +98,7 @@ _ROWS = (
         ("AWS_BEARER_TOKEN_BEDROCK",),
         ("global.anthropic.claude-sonnet-5-5", "global.openai.gpt-6.2-sol", "global.amazon.nova-2-lite-v1:0"),
         upstreams=("anthropic", "openai"),
+        listing_host=(r"^bedrock-runtime(\.[a-z0-9-]+\.amazonaws\.com)$", r"bedrock\1"),
     ),
     Provider(
         "cohere", "Cohere", ("cohere",), "https://api.cohere.com/v2", ("CO_API_KEY", "COHERE_API_KEY"),
@@ -122,6 +133,7 @@ _ROWS = (
     Provider(
         "together", "Together", (_CHAT,), "https://api-inference.together.ai/v1", ("TOGETHER_API_KEY",),
         ("Qwen/Qwen4-Max", "zai-org/GLM-5.3-Flash"),
+        listing_host=(r"^api-inference\.together\.ai$", "api.together.ai"),
     ),
     Provider(
         "ollama", "Ollama", ("ollama", _CHAT), "http://localhost:11434", ("OLLAMA_API_KEY",), needs_key=False,

@@ -14,8 +14,6 @@ class Dialect:
     vendor: str
     # What stands between a bare host and the request's path.
     prefix: str = "/v1"
-    # Dialects of one family can read each other's signatures.
-    family: str | None = None
 
 
 DIALECTS: Mapping[str, Dialect] = {
@@ -24,8 +22,8 @@ DIALECTS: Mapping[str, Dialect] = {
         Dialect("openai-chat", "OpenAI Chat Completions", "openai"),
         Dialect("openai-responses", "OpenAI Responses", "openai"),
         Dialect("anthropic", "Anthropic Messages", "anthropic"),
-        Dialect("gemini", "Gemini generateContent", "google", family="gemini"),
-        Dialect("gemini-interactions", "Gemini Interactions", "google", family="gemini"),
+        Dialect("gemini", "Gemini generateContent", "google"),
+        Dialect("gemini-interactions", "Gemini Interactions", "google"),
         Dialect("bedrock-converse", "Bedrock Converse", "bedrock", prefix=""),
         Dialect("ollama", "Ollama Chat", "ollama", prefix=""),
         Dialect("cohere", "Cohere Chat v2", "cohere", prefix="/v2"),

@@ -1,1 +1,173 @@
 """What can be found while encoding, parsing or checking a request."""
+
+from translators.findings.model import FindingKind
+
+# Tools
+
+NAME_ALIASED = FindingKind(
+    "name-aliased", "info", "translation",
+    "The target would refuse a tool's name, so an alias is sent and mapped back in the reply.",
+    "Names of up to 64 letters, digits and underscores, not starting with a digit, go everywhere unchanged.",
+)  # fmt: skip
+NAME_REFUSED = FindingKind(
+    "name-refused", "error", "request", "A tool's name breaks the target's rule for names.",
+    "Use up to 64 letters, digits and underscores, and do not start with a digit.",
+)  # fmt: skip
+NAME_REPEATED = FindingKind(
+    "name-repeated", "error", "request", "Two tools in one request have the same name.", "Rename or remove one."
+)
+DESCRIPTION_SUPPLIED = FindingKind(
+    "description-supplied", "warning", "translation",
+    "The target needs a description and the tool has none, so its name is sent as one.",
+    "Say what the tool does and when to call it.",
+)  # fmt: skip
+PARAMETERS_SUPPLIED = FindingKind(
+    "parameters-supplied", "info", "translation",
+    "The target needs a schema and the tool has none, so an object with no properties is sent.",
+)  # fmt: skip
+HINT_NOT_SENT = FindingKind(
+    "hint-not-sent", "info", "translation", "A tool has a hint or metadata for which the target has no field."
+)
+STRICT_NOT_SENT = FindingKind(
+    "strict-not-sent", "warning", "translation",
+    "Strict mode was asked for, but the target has none or a schema does not fit it.",
+    "Arguments are not guaranteed to fit the schema: check them.",
+)  # fmt: skip
+TOO_MANY_TOOLS = FindingKind(
+    "too-many-tools", "warning", "request", "There are more tools than the target is known to take.",
+    "Send only the tools that this turn needs.",
+)  # fmt: skip
+CHOICE_APPROXIMATED = FindingKind(
+    "choice-approximated", "info", "translation",
+    "The target lacks this tool choice, so the list of tools is narrowed to the same effect.",
+)  # fmt: skip
+CHOICE_NOT_SENT = FindingKind(
+    "choice-not-sent", "warning", "translation", "The target cannot be given this tool choice; the model decides.",
+    "Ask for it in the prompt, and check the reply.",
+)  # fmt: skip
+CHOICE_UNKNOWN_TOOL = FindingKind(
+    "choice-unknown-tool", "error", "request", "The tool choice asks for a tool that the request does not define.",
+    "Add the tool, or change the choice.",
+)  # fmt: skip
+
+# Histories
+
+ID_ALIASED = FindingKind(
+    "id-aliased", "info", "translation",
+    "The target would refuse a call's id, so the call and its result carry an alias.",
+)  # fmt: skip
+ID_REFUSED = FindingKind(
+    "id-refused", "error", "request", "A call's id is missing, repeated or of a form that the target refuses.",
+    "Give each call its own id of nine letters or digits, the same in the call and its result.",
+)  # fmt: skip
+ORPHAN_RESULT = FindingKind(
+    "orphan-result", "error", "request", "A result answers no earlier call, or one that is already answered.",
+    "Trim a history in whole groups of calls and results.",
+)  # fmt: skip
+MISSING_RESULT = FindingKind(
+    "missing-result", "error", "request",
+    "A call has no result. When encoding, an error result is sent in its place and this is a warning.",
+    "Give every call one result, an error result if it was not run.",
+)  # fmt: skip
+MISPLACED_RESULT = FindingKind(
+    "misplaced-result", "error", "request",
+    "Something stands between a call and its result. When encoding, the result is moved and this is a warning.",
+    "Put all results straight after the message with the calls, before any text.",
+)  # fmt: skip
+RESULT_KEYED_BY_ITEM_ID = FindingKind(
+    "result-keyed-by-item-id", "error", "request", "A Responses result names the call's item `id`, not its `call_id`.",
+    "Copy `call_id` from the `function_call` item.",
+)  # fmt: skip
+RESULT_REWRITTEN = FindingKind(
+    "result-rewritten", "info", "translation",
+    "A result is sent in another form, such as text that starts with `Error:` where there is no error flag.",
+)  # fmt: skip
+UNPARSED_ARGUMENTS = FindingKind(
+    "unparsed-arguments", "warning", "model",
+    "A call in the history has arguments that are not a JSON object. Where an object is needed, one wraps the text.",
+    "Edit the call, or branch from before it. Some servers refuse such a history.",
+)  # fmt: skip
+STATE_DROPPED = FindingKind(
+    "state-dropped", "info", "translation", "Reasoning or a signature from another issuer is left out."
+)
+PART_DROPPED = FindingKind(
+    "part-dropped", "warning", "translation", "Part of a message is left out because the target cannot take it."
+)
+SIGNATURE_REPLACED = FindingKind(
+    "signature-replaced", "warning", "translation",
+    "The target needs a signature or reasoning that this turn lacks, so the provider's placeholder is sent.",
+    "The request is accepted, but the model has lost its earlier reasoning and may answer less well.",
+)  # fmt: skip
+MISSING_SIGNATURE = FindingKind(
+    "missing-signature", "error", "request", "A turn is replayed without the signature or reasoning that it needs.",
+    "Store each turn as it arrived, and send it back unchanged.",
+)  # fmt: skip
+REASONING_VOIDED = FindingKind(
+    "reasoning-voided", "warning", "request", "An edit changes what signed reasoning in the history is tied to.",
+    "Start a new conversation, or undo the edit before you continue.",
+)  # fmt: skip
+SYSTEM_MOVED = FindingKind(
+    "system-moved", "warning", "translation",
+    "The target has no system role inside a conversation, so the text joins the system prompt.",
+)  # fmt: skip
+TEXT_ADDED = FindingKind(
+    "text-added", "info", "translation",
+    "Text that you did not write is sent: the line that asks for native calls, or a turn that the target needs.",
+)  # fmt: skip
+NO_MESSAGES = FindingKind("no-messages", "error", "request", "The request has no message.", "Write a user message.")
+HISTORY_NEEDS_TOOLS = FindingKind(
+    "history-needs-tools", "error", "request", "The target refuses a history with calls unless tools are defined.",
+    "Keep the tools in the request.",
+)  # fmt: skip
+
+# Settings
+
+SETTING_NOT_SENT = FindingKind(
+    "setting-not-sent", "warning", "translation", "The target has no field for a setting, or the value is unusable."
+)
+SETTING_SUPPLIED = FindingKind(
+    "setting-supplied", "info", "translation", "The target needs a value that you did not set, so one is chosen."
+)
+SETTING_REFUSED = FindingKind(
+    "setting-refused", "warning", "request", "The model is known to refuse or ignore a setting. It is sent anyway.",
+    "Clear the setting. Rules change: if the model takes it now, override the profile.",
+)  # fmt: skip
+FORCED_CHOICE_REFUSED = FindingKind(
+    "forced-choice-refused", "warning", "request",
+    "The model is known to refuse a required or named tool choice. It is sent anyway.",
+    "Use the choice auto, and ask for the tool in the prompt.",
+)  # fmt: skip
+TOOLS_WITH_REASONING = FindingKind(
+    "tools-with-reasoning", "warning", "request",
+    "The model is known to refuse tools in this dialect while it reasons.",
+    "Use the Responses dialect, or set the reasoning effort to none where the model allows that.",
+)  # fmt: skip
+KNOWN_TO_LEAK = FindingKind(
+    "known-to-leak", "info", "model", "The model is reported to write tool calls into its text at times.",
+    "Keep recovery on, and try the setting that asks for native calls.",
+)  # fmt: skip
+FIELD_OVERRIDDEN = FindingKind(
+    "field-overridden", "info", "request", "The extra JSON replaces or removes a field that was already in the body."
+)
+NUMBER_NOT_FINITE = FindingKind(
+    "number-not-finite", "error", "request", "The request holds NaN or infinity, which JSON lacks; null is sent.",
+    "Use a finite number or a string.",
+)  # fmt: skip
+
+# Raw requests
+
+LEFT_OUT = FindingKind("left-out", "info", "translation", "Part of a parsed request has no neutral form.")
+WRONG_SHAPE = FindingKind(
+    "wrong-shape", "error", "request", "A field is missing, or has a type or form that this endpoint does not take."
+)
+WRONG_TOOL_SHAPE = FindingKind(
+    "wrong-tool-shape", "error", "request", "A tool or the tool choice is written in another dialect's shape."
+)
+WRONG_DIALECT = FindingKind(
+    "wrong-dialect", "error", "request", "The body is written in another dialect than the endpoint speaks.",
+    "Send it to the matching endpoint, or translate it.",
+)  # fmt: skip
+SCHEMA_NOT_ACCEPTED = FindingKind(
+    "schema-not-accepted", "error", "schema", "A schema in a raw request holds something that the target refuses.",
+    "Open the request as a session to see a schema that the target takes.",
+)  # fmt: skip

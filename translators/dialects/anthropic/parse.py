@@ -1,0 +1,75 @@
+"""Reads a Messages request. Bedrock borrows Claude's tool choice and thinking fields."""
+
+from typing import Any
+
+from translators.dialects.openai_chat.parse import has_strict_tool
+from translators.parts import Reasoning
+from translators.requests.reader import Reader, Role
+from translators.requests.wire import as_object, as_string, beside, discard, take
+from translators.values import JsonObject
+
+HISTORY_FIELD = "messages"
+CONVERSATION_FIELDS: tuple[str, ...] = ("messages", "system", "tools", "tool_choice")
+
+ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
+
+
+def read_body(body: JsonObject, reader: Reader) -> None:
+    reader.add_content("system", body.get("system"), "/system")
+    for message, pointer in reader.objects(body.get("messages"), "/messages"):
+        role = reader.start_message(message, pointer, ROLES)
+        for block, place in reader.blocks(message.get("content"), f"{pointer}/content"):
+            _read_block(role, block, place, reader)
+        for name in beside(message, "role", "content"):
+            reader.wrong(f"A message has only `role` and `content` here; `{name}` is left out.", pointer)
+    read_choice(body.get("tool_choice"), "/tool_choice", reader)
+
+
+def _read_block(role: Role, block: JsonObject, pointer: str, reader: Reader) -> None:
+    kind = block.get("type")
+    if kind == "tool_use":
+        opaque = beside(block, "type", "id", "name", "input")
+        reader.add_call(block.get("id"), block.get("name"), block.get("input"), pointer, opaque)
+    elif kind == "tool_result":
+        if not isinstance(block.get("content"), str | list | None):
+            reader.wrong("A result's content must be a string or blocks; serialise the JSON.", f"{pointer}/content")
+        fields = reader.result_content(block.get("content"), "content")
+        rest = beside(block, "type", "tool_use_id", "content", "is_error")
+        failed = block.get("is_error") is True or rest.get("status") == "failed"
+        discard(rest, "status", "failed")
+        fields["opaque"] = fields.get("opaque", {}) | rest
+        reader.add_result(block.get("tool_use_id"), None, pointer, is_error=failed, **fields)
+    elif kind in ("thinking", "redacted_thinking"):
+        reader.add("assistant", Reasoning(text=as_string(block.get("thinking")), opaque=block), pointer)
+    else:
+        reader.add_block(role, block, pointer)
+
+
+def read_choice(choice: Any, pointer: str, reader: Reader) -> None:
+    fields = as_object(choice)
+    if fields.get("type") == "tool":
+        reader.choose("required", pointer, [fields.get("name")])
+    else:
+        reader.choose(fields.get("type", choice), pointer)
+    if isinstance(fields.get("disable_parallel_tool_use"), bool):
+        reader.parallel_calls = not fields["disable_parallel_tool_use"]
+
+
+def take_effort(fields: JsonObject) -> str | None:
+    """Take only what encoding writes back the same; a thinking budget stays as it is."""
+    if fields.get("thinking") == {"type": "disabled"}:
+        del fields["thinking"]
+        return "none"
+    if fields.get("thinking") == {"type": "adaptive"} and (effort := take(fields, "output_config.effort", str)):
+        del fields["thinking"]
+        return str(effort)
+    return None
+
+
+def take_settings(rest: JsonObject, path: str) -> JsonObject:
+    return {
+        "strict": has_strict_tool(rest.get("tools")),
+        "max_tokens": take(rest, "max_tokens", int),
+        "temperature": take(rest, "temperature", int, float),
+        "reasoning_effort": take_effort(rest),
+    }

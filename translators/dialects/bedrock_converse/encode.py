@@ -1,0 +1,53 @@
+"""Spells a Converse request."""
+
+from urllib.parse import quote
+
+from translators.dialects.anthropic import encode as claude
+from translators.findings import request_codes as codes
+from translators.parts import Part, Text, ToolCall, ToolResult
+from translators.requests.plan import Plan, PlannedTool, Spelled
+from translators.requests.wire import as_text, present
+from translators.values import JsonObject
+
+
+def encode_body(plan: Plan) -> Spelled:
+    target = plan.target
+    native = _native_fields(plan)
+    body = present(system=[{"text": plan.system}] if plan.system else None)
+    body["messages"] = [{"role": role, "content": blocks} for role, blocks in plan.alternating(_block)]
+    choice = {"required": {"any": {}}, "named": {"tool": {"name": plan.choice.name}}}.get(plan.choice.mode)
+    body |= present(
+        toolConfig=present(tools=list(map(_tool, plan.tools)), toolChoice=None if "tool_choice" in native else choice),
+        inferenceConfig=present(maxTokens=target.max_tokens, temperature=target.temperature),
+        additionalModelRequestFields=native,
+    )
+    path = f"/model/{quote(target.model, safe='', errors='replace')}/converse{'-stream' if target.stream else ''}"
+    return Spelled(body, path, "/toolConfig/tools/{}/toolSpec/inputSchema/json")
+
+
+def _native_fields(plan: Plan) -> JsonObject:
+    """What Converse has no field for, in the model's own words."""
+    if plan.profile.takes_claude_fields:
+        needed = plan.choice.mode == "none" or plan.parallel_calls is not None
+        return present(tool_choice=claude.tool_choice(plan) if needed else None) | claude.thinking_fields(plan)
+    if plan.target.reasoning_effort:
+        hint = "Put the model's own field under `additionalModelRequestFields` in the extra JSON."
+        plan.report(codes.SETTING_NOT_SENT, "Converse has no reasoning effort for this model.", hint=hint)
+    return {}
+
+
+def _tool(tool: PlannedTool) -> JsonObject:
+    spec = {"name": tool.name, **present(description=tool.description), "inputSchema": {"json": tool.schema}}
+    return {"toolSpec": spec | present(strict=tool.strict or None) | tool.hints}
+
+
+def _block(part: Part) -> JsonObject:
+    if isinstance(part, Text):
+        return {"text": part.text}
+    if isinstance(part, ToolCall):
+        return {"toolUse": {"toolUseId": part.id, "name": part.name, "input": part.arguments, **part.opaque}}
+    if isinstance(part, ToolResult):
+        content = {"json": part.content} if isinstance(part.content, dict) else {"text": as_text(part.content)}
+        status = present(status="error" if part.is_error else None)
+        return {"toolResult": {"toolUseId": part.call_id, "content": [content], **status, **part.opaque}}
+    return part.opaque

@@ -1,0 +1,65 @@
+"""Reads a Converse request."""
+
+import re
+from urllib.parse import unquote
+
+from translators.dialects.anthropic import parse as claude
+from translators.dialects.openai_chat.parse import has_strict_tool
+from translators.parts import Reasoning
+from translators.requests.reader import Reader, Role
+from translators.requests.wire import as_list, as_object, as_string, beside, take
+from translators.values import JsonObject
+
+HISTORY_FIELD = "messages"
+CONVERSATION_FIELDS: tuple[str, ...] = ("messages", "system", "toolConfig", "additionalModelRequestFields.tool_choice")
+
+_PATH = re.compile(r"/model/(.+)/converse(-stream)?")
+
+
+def read_body(body: JsonObject, reader: Reader) -> None:
+    reader.add_content("system", body.get("system"), "/system")
+    for message, pointer in reader.objects(body.get("messages"), "/messages"):
+        role = reader.start_message(message, pointer, claude.ROLES)
+        if isinstance(message.get("content"), str):
+            reader.wrong('Converse takes content as blocks, such as [{"text": …}].', f"{pointer}/content")
+        for block, place in reader.blocks(message.get("content"), f"{pointer}/content"):
+            _read_block(role, block, place, reader)
+    if native := as_object(body.get("additionalModelRequestFields")).get("tool_choice"):
+        claude.read_choice(native, "/additionalModelRequestFields/tool_choice", reader)
+    choice = as_object(as_object(body.get("toolConfig")).get("toolChoice"))
+    if "tool" in choice:
+        reader.choose("required", "/toolConfig/toolChoice", [as_object(choice["tool"]).get("name")])
+    elif choice:
+        reader.choose(next(iter(choice)), "/toolConfig/toolChoice")
+
+
+def _read_block(role: Role, block: JsonObject, pointer: str, reader: Reader) -> None:
+    call, result = as_object(block.get("toolUse")), as_object(block.get("toolResult"))
+    if call and call.get("type") != "server_tool_use":
+        opaque = beside(call, "toolUseId", "name", "input")
+        reader.add_call(call.get("toolUseId"), call.get("name"), call.get("input"), pointer, opaque)
+    elif result and role != "assistant":
+        content = as_list(result.get("content"))
+        structured = len(content) == 1 and "json" in as_object(content[0])
+        fields = (
+            {"content": content[0]["json"]} if structured else reader.result_content(result.get("content"), "content")
+        )
+        reader.add_result(result.get("toolUseId"), None, pointer, is_error=result.get("status") == "error", **fields)
+    elif "reasoningContent" in block:
+        text = as_object(as_object(block["reasoningContent"]).get("reasoningText")).get("text")
+        reader.add("assistant", Reasoning(text=as_string(text), opaque=block), pointer)
+    else:
+        reader.add_block(role, block, pointer)
+
+
+def take_settings(rest: JsonObject, path: str) -> JsonObject:
+    route = _PATH.search(path)
+    model_id = take(rest, "modelId", str)
+    return {
+        "model": unquote(route[1]) if route else model_id,
+        "stream": bool(route[2]) if route else None,
+        "strict": has_strict_tool(as_object(rest.get("toolConfig")).get("tools")),
+        "max_tokens": take(rest, "inferenceConfig.maxTokens", int),
+        "temperature": take(rest, "inferenceConfig.temperature", int, float),
+        "reasoning_effort": claude.take_effort(as_object(rest.get("additionalModelRequestFields"))),
+    }

@@ -1,0 +1,33 @@
+"""Spells a request to Ollama's own chat endpoint."""
+
+from translators.dialects.openai_chat.encode import function_of, reasoning_fields, system_messages
+from translators.parts import Native, Text
+from translators.requests.plan import Plan, Spelled, Turn
+from translators.requests.wire import as_list, as_text, present
+from translators.values import JsonObject
+
+
+def encode_body(plan: Plan) -> Spelled:
+    target = plan.target
+    messages = system_messages(plan) + [message for turn in plan.turns for message in _messages(turn)]
+    settings = present(
+        tools=[{"type": "function", "function": function_of(tool)} for tool in plan.tools],
+        think=False if target.reasoning_effort == "none" else target.reasoning_effort,
+        options=present(num_predict=target.max_tokens, temperature=target.temperature),
+    )
+    body = {"model": target.model, "messages": messages, **settings, "stream": target.stream}
+    return Spelled(body, "/api/chat", "/tools/{}/function/parameters")
+
+
+def _messages(turn: Turn) -> list[JsonObject]:
+    if turn.role == "tool":
+        return [
+            {"role": "tool", "content": as_text(result.content)}
+            | present(tool_name=result.name, tool_call_id=result.call_id)
+            for result in turn.results
+        ]
+    calls = [present(id=call.id, function={"name": call.name, "arguments": call.arguments}) for call in turn.calls]
+    images = [image for part in turn.parts if isinstance(part, Native) for image in as_list(part.opaque.get("images"))]
+    # A message has one string here. A model's pieces run on; a person's are paragraphs.
+    text = turn.text if turn.role == "assistant" else "\n\n".join(p.text for p in turn.parts if isinstance(p, Text))
+    return [{"role": turn.role, "content": text} | reasoning_fields(turn) | present(images=images, tool_calls=calls)]

@@ -1,0 +1,30 @@
+"""Reads a request to Ollama's own chat endpoint."""
+
+from translators.dialects.openai_chat.parse import ROLES, read_message
+from translators.parts import Native
+from translators.requests.reader import Reader
+from translators.requests.wire import beside, take
+from translators.values import JsonObject
+
+HISTORY_FIELD = "messages"
+CONVERSATION_FIELDS: tuple[str, ...] = ("messages", "tools")
+
+
+def read_body(body: JsonObject, reader: Reader) -> None:
+    for message, pointer in reader.objects(body.get("messages"), "/messages"):
+        role = reader.start_message(message, pointer, ROLES)
+        images = message.get("images") if role in ("user", "assistant") else None
+        read_message(role, beside(message, "images") if images else message, pointer, reader, ("thinking",))
+        if images:
+            reader.add(role, Native(kind="images", opaque={"images": images}), f"{pointer}/images")
+
+
+def take_settings(rest: JsonObject, path: str) -> JsonObject:
+    switched_off = rest.get("think") is False
+    effort = take(rest, "think", bool if switched_off else str)
+    return {
+        "stream": rest.get("stream") is not False,
+        "max_tokens": take(rest, "options.num_predict", int),
+        "temperature": take(rest, "options.temperature", int, float),
+        "reasoning_effort": "none" if switched_off else effort,
+    }

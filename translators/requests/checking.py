@@ -1,0 +1,141 @@
+"""Checks a raw request against its endpoint. Every pointer leads into that request's body."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from translators.conversation import Conversation
+from translators.dialects import DIALECTS, dialect_named
+from translators.findings import Finding
+from translators.findings import request_codes as codes
+from translators.findings.tool_codes import TOOL_UNREADABLE
+from translators.parts import Reasoning, ToolCall
+from translators.providers import provider_of
+from translators.requests.detection import detect_request_dialect
+from translators.requests.pairing import Pairing, Place, continues_stored_history, pair_results
+from translators.requests.parsing import parse_target, read_request
+from translators.requests.reader import Reader
+from translators.requests.registry import PARSERS
+from translators.requests.settings import check_settings, is_reasoning
+from translators.requests.signatures import is_signed, unsigned_first_call
+from translators.requests.tool_checks import check_tools
+from translators.requests.wire import as_list, as_string
+from translators.target import Target
+from translators.values import JsonObject
+
+
+def check_request(body: Any, target: Target) -> list[Finding]:
+    """What the endpoint would object to. Raises `InputError` only for what is a request in no dialect."""
+    written_in = detect_request_dialect(body)
+    field = PARSERS[dialect_named(target.dialect).id].HISTORY_FIELD
+    if written_in and body.get(field) is None and field != PARSERS[written_in].HISTORY_FIELD:
+        message = f"This body is for {DIALECTS[written_in].label}; {DIALECTS[target.dialect].label} needs `{field}`."
+        return [codes.WRONG_DIALECT.found(message, pointer=f"/{PARSERS[written_in].HISTORY_FIELD}")]
+    target = parse_target(body, target)
+    conversation, reader = read_request(body, target)
+    pairing = pair_results(conversation.messages)
+    return [
+        *(
+            finding
+            for finding in conversation.findings
+            if finding.code in (codes.WRONG_SHAPE.code, TOOL_UNREADABLE.code)
+        ),
+        *check_tools(body, target),
+        *_check_whole(body, conversation, reader),
+        *_check_results(body, pairing, reader),
+        *_check_calls(pairing, reader),
+        *_check_turns(reader),
+    ]
+
+
+def _pointer(reader: Reader, place: Place) -> str:
+    return reader.drafts[place[0]].pointers[place[1]]
+
+
+def _check_whole(body: JsonObject, conversation: Conversation, reader: Reader) -> Iterator[Finding]:
+    target, choice, tools = reader.target, conversation.tool_choice, conversation.tools
+    if not conversation.messages and not continues_stored_history(body):
+        yield codes.NO_MESSAGES.found("The request has no message.")
+    if target.dialect == "anthropic" and target.max_tokens is None:
+        yield codes.WRONG_SHAPE.found("This endpoint needs `max_tokens`.")
+    if choice.mode == "named" and not _is_defined(choice.name, body, conversation):
+        message = f"The tool choice names {choice.name!r}, which is no tool."
+        yield codes.CHOICE_UNKNOWN_TOOL.found(message, pointer=reader.choice_pointer)
+    has_calls = any(isinstance(part, ToolCall) for message in conversation.messages for part in message.parts)
+    if has_calls and reader.profile.history_needs_tools and not body.get("toolConfig"):
+        yield codes.HISTORY_NEEDS_TOOLS.found("The history has calls, but the request has no `toolConfig`.")
+    for finding in check_settings(target, choice, len(tools)):
+        forced = finding.code == codes.FORCED_CHOICE_REFUSED.code
+        yield finding.model_copy(update={"pointer": reader.choice_pointer if forced else ""})
+
+
+def _is_defined(name: str | None, body: JsonObject, conversation: Conversation) -> bool:
+    built_in = [entry.get("name") for entry in as_list(body.get("tools")) if isinstance(entry, dict)]
+    return name in built_in or any(tool.name == name for tool in conversation.tools)
+
+
+def _check_results(body: JsonObject, pairing: Pairing, reader: Reader) -> Iterator[Finding]:
+    unanswered = {place: call for place, call in pairing.calls.items() if place not in pairing.answers}
+    by_item_id = {
+        as_string(call.opaque.get("id")): place for place, call in unanswered.items() if call.opaque.get("id")
+    }
+    for place in pairing.orphans:
+        wire_id, pointer = pairing.results[place].call_id, _pointer(reader, place)
+        if wire_id in by_item_id:
+            call = unanswered.pop(by_item_id.pop(wire_id))
+            message = f"{wire_id!r} is the item's `id`; the result must carry its `call_id`, {call.provider_id!r}."
+            yield codes.RESULT_KEYED_BY_ITEM_ID.found(message, pointer=pointer)
+        elif not continues_stored_history(body):
+            yield codes.ORPHAN_RESULT.found(pairing.orphan_reason(place), pointer=pointer)
+        elif wire_id.startswith("fc_") and reader.target.dialect == "openai-responses":
+            message = f"{wire_id!r} looks like an item's `id`; a result must carry the call's `call_id`."
+            yield codes.RESULT_KEYED_BY_ITEM_ID.found(message, pointer=pointer, severity="warning")
+    for place, call in unanswered.items():
+        message = f"The call {call.provider_id or call.name!r} has no result."
+        yield codes.MISSING_RESULT.found(message, pointer=_pointer(reader, place))
+    if reader.profile.results_follow_calls:
+        for place in pairing.misplaced:
+            message = "Other content stands between this result and its call."
+            yield codes.MISPLACED_RESULT.found(message, pointer=_pointer(reader, place))
+
+
+def _check_calls(pairing: Pairing, reader: Reader) -> Iterator[Finding]:
+    profile, label = reader.profile, provider_of(reader.target).label
+    seen: set[tuple[int, str]] = set()
+    for place, call in pairing.calls.items():
+        pointer = _pointer(reader, place)
+        if call.arguments is None:
+            message = f"The arguments of the call to {call.name!r} are not a JSON object."
+            yield codes.UNPARSED_ARGUMENTS.found(message, pointer=pointer)
+        if call.provider_id is None:
+            if profile.needs_call_ids and not reader.target.legacy_functions:
+                yield codes.ID_REFUSED.found(f"The call to {call.name!r} has no id.", pointer=pointer)
+            continue
+        key = (0 if profile.needs_unique_call_ids else place[0], call.provider_id)
+        if key in seen:
+            yield codes.ID_REFUSED.found(f"An earlier call also has the id {call.provider_id!r}.", pointer=pointer)
+        elif not profile.takes_call_id(call.provider_id):
+            message = f"{label} wants an id that matches {profile.call_id_pattern}; this is {call.provider_id!r}."
+            yield codes.ID_REFUSED.found(message, pointer=pointer)
+        seen.add(key)
+
+
+def _check_turns(reader: Reader) -> Iterator[Finding]:
+    profile, label, drafts = reader.profile, provider_of(reader.target).label, reader.drafts
+    # Only the steps since the last real user message are checked for signatures.
+    current = max((index for index, draft in enumerate(drafts) if draft.role == "user"), default=-1)
+    field = profile.required_reasoning_field if is_reasoning(reader.target) else None
+    for index, draft in enumerate(drafts):
+        if draft.role == "user" and index and drafts[index - 1].role == "tool" and not profile.user_may_follow_result:
+            message = f"{label} refuses a user message straight after a result."
+            yield codes.WRONG_SHAPE.found(message, pointer=draft.pointers[0])
+        for part, pointer in zip(draft.parts, draft.pointers, strict=True):
+            if isinstance(part, Reasoning) and profile.needs_reasoning_signature and not is_signed(part):
+                yield codes.MISSING_SIGNATURE.found("This thinking block has no signature.", pointer=pointer)
+        if index < current or not any(isinstance(part, ToolCall) for part in draft.parts):
+            continue
+        if (unsigned := unsigned_first_call(draft.parts, reader.target)) is not None:
+            message = "The first call of this step has no thought signature."
+            yield codes.MISSING_SIGNATURE.found(message, pointer=draft.pointers[unsigned])
+        if field and not any(field in part.opaque for part in draft.parts):
+            message = f"{label} needs `{field}` sent back on a turn with calls."
+            yield codes.MISSING_SIGNATURE.found(message, pointer=draft.pointers[0])

@@ -1,0 +1,54 @@
+"""Warns of settings that a model is known to refuse. Nothing here changes a request."""
+
+from collections.abc import Iterator
+
+from translators.conversation import ToolChoice
+from translators.findings import Finding
+from translators.findings import request_codes as codes
+from translators.profiles import resolve_profile
+from translators.providers import provider_of
+from translators.requests.wire import as_object
+from translators.target import Target
+
+# For models that take a number of thinking tokens in place of an effort.
+THINKING_BUDGETS = {"none": 0, "minimal": 1024, "low": 2048, "medium": 8192, "high": 16384, "xhigh": 24576}
+
+
+def thinking_budget(effort: str) -> int:
+    return THINKING_BUDGETS.get(effort, max(THINKING_BUDGETS.values()))
+
+
+def is_reasoning(target: Target) -> bool:
+    if target.reasoning_effort:
+        return target.reasoning_effort != "none"
+    if switch := as_object(target.extra_body.get("thinking")).get("type"):
+        return bool(switch != "disabled")
+    return resolve_profile(target).reasons_by_default
+
+
+def check_settings(target: Target, choice: ToolChoice, tool_count: int) -> Iterator[Finding]:
+    profile, effort = resolve_profile(target), target.reasoning_effort
+    model = target.model or provider_of(target).label
+    reasons = is_reasoning(target)
+    refusals = {"refused": "", "refused-with-reasoning": " while it reasons"} if reasons else {"refused": ""}
+
+    sampling = [name for name in ("temperature", "top_p", "top_k") if target.extra_body.get(name) is not None]
+    for name in dict.fromkeys(["temperature"] * (target.temperature is not None) + sampling):
+        if profile.temperature in refusals:
+            yield codes.SETTING_REFUSED.found(f"{model} refuses `{name}`{refusals[profile.temperature]}.")
+        elif profile.temperature == "ignored":
+            yield codes.SETTING_REFUSED.found(f"{model} takes `{name}` but ignores it.", severity="info")
+    if effort in profile.refused_efforts:
+        yield codes.SETTING_REFUSED.found(f"{model} refuses the reasoning effort `{effort}`.")
+    if not tool_count:
+        return
+    if choice.mode in ("required", "named") and profile.forced_choice in refusals:
+        message = f"{model} refuses a forced tool choice{refusals[profile.forced_choice]}."
+        yield codes.FORCED_CHOICE_REFUSED.found(message, pointer="/tool_choice")
+    if reasons and not profile.tools_with_reasoning:
+        yield codes.TOOLS_WITH_REASONING.found(f"{model} refuses tools in this dialect while reasoning is on.")
+    if profile.max_tools is not None and tool_count > profile.max_tools:
+        message = f"There are {tool_count} tools; {model} takes {profile.max_tools}."
+        yield codes.TOO_MANY_TOOLS.found(message, pointer="/tools")
+    if profile.leaks_calls:
+        yield codes.KNOWN_TO_LEAK.found(f"{model} is reported to write tool calls as text at times.")
