@@ -1,0 +1,6 @@
+"""Reads traffic that was captured elsewhere: a response, a request or a HAR. No credential gets past it."""
+
+from translators.captures.capture import Capture
+from translators.captures.files import read_capture
+
+__all__ = ["Capture", "read_capture"]

@@ -1,0 +1,167 @@
+"""Tells what kind of capture a file is, and reads it. A response's bytes are kept as they are."""
+
+import codecs
+import json
+import re
+import zlib
+from dataclasses import replace
+from typing import Any
+
+from translators.captures.capture import Capture, join_headers
+from translators.captures.har import is_har, read_har
+from translators.captures.identity import identify, is_request
+from translators.captures.scrubbing import scrub_capture, secrets_in_command
+from translators.captures.transcripts import read_transcript
+from translators.decoding.detect import detect_reply_dialect
+from translators.errors import InputError
+from translators.limits import MAX_IMPORT_BYTES, MEGABYTE
+from translators.reading.curl import looks_like_curl, parse_curl
+from translators.reading.documents import read_document
+from translators.reading.text import decode_text
+
+_SNIFFED_BYTES = 64_000
+_GZIP = b"\x1f\x8b"
+_WIDE_TEXT = re.compile(rb"\xff\xfe|\xfe\xff|\x00\x00\xfe\xff|(?:[\t-~]\x00){2}|(?:\x00[\t-~]){2}")
+_FENCED = re.compile(rb"\s*+```[^\n`]*+\n(.*\n)```\s*+", re.DOTALL)
+_HAR_START = re.compile(rb'\s*+\{\s*+"log"\s*+:\s*+\{')
+_COMMAND_OUTPUT = re.compile(rb"^(?:HTTP/\d|data: ?\{|event: ?\w|\* +(?:Host|Trying|Connected) )", re.MULTILINE)
+# An event stream, server-sent events or a proxy's page, whatever their dialect.
+_RESPONSE_START = re.compile(rb"\x00\x00|\s*+(?:<[!?a-zA-Z]|:|(?:data|event|id|retry):)")
+_REPLY_FIELD = re.compile(
+    rb'"(?:choices|candidates|stop_reason|stopReason|finish_reason|done_reason)"\s*:|"object"\s*:\s*"(?:chat\.|response|interaction)'
+)
+_ERROR_FIELDS = {"error", "errors", "message", "Message", "detail"}
+_LISTED_FAULTS = 5
+_TOO_LARGE = f"The capture is past the limit of {MAX_IMPORT_BYTES // MEGABYTE} MB."
+
+
+def read_capture(data: bytes) -> list[Capture]:
+    """Return one capture, or one for each model call in a HAR. Raise `InputError` for what is none."""
+    if len(data) > MAX_IMPORT_BYTES:
+        raise InputError(_TOO_LARGE)
+    data, notes = _unwrap(data)
+    if not data.strip():
+        raise InputError("The capture is empty.")
+    captures = _read_archive(data) if _HAR_START.match(data) else _read_exchange(data)
+    return [replace(capture, notes=(*notes, *capture.notes)) for capture in captures]
+
+
+def _unwrap(data: bytes) -> tuple[bytes, list[str]]:
+    """Undo what saving or pasting put around the bytes."""
+    notes = []
+    if data.startswith(_GZIP):
+        data = _gunzip(data)
+        notes.append("The file was unpacked from gzip.")
+    if _WIDE_TEXT.match(data):
+        data = decode_text(data).encode()
+        notes.append("The file was converted to UTF-8, with plain line ends.")
+    elif data.startswith(codecs.BOM_UTF8):
+        data = data.removeprefix(codecs.BOM_UTF8)
+        notes.append("A byte order mark was removed.")
+    if fenced := _FENCED.fullmatch(data):
+        data = fenced[1]
+        notes.append("A Markdown code fence was removed.")
+    return data, notes
+
+
+def _gunzip(data: bytes) -> bytes:
+    try:
+        unpacked = zlib.decompressobj(wbits=zlib.MAX_WBITS | 16).decompress(data, MAX_IMPORT_BYTES + 1)
+    except zlib.error as error:
+        raise InputError("The gzip data is damaged. Capture it again with `curl --compressed`.") from error
+    if len(unpacked) > MAX_IMPORT_BYTES:
+        raise InputError(_TOO_LARGE)
+    return unpacked
+
+
+def _read_exchange(data: bytes) -> list[Capture]:
+    if looks_like_curl(data[:_SNIFFED_BYTES].decode(errors="replace")):
+        return [_read_command(data)]
+    if transcript := read_transcript(data):
+        return [_finish(transcript)]
+    if detect_reply_dialect(data) or _RESPONSE_START.match(data):
+        return [_finish(Capture(response_body=data))]
+    try:
+        document = read_document(decode_text(data))
+    except InputError:
+        # A reply that was cut off is the very thing that someone wants to inspect.
+        if _REPLY_FIELD.search(data, 0, _SNIFFED_BYTES):
+            return [_finish(Capture(response_body=data))]
+        raise
+    if is_har(document):
+        return _archived_calls(document)
+    if is_request(document):
+        return [_finish(_request_capture(data, document))]
+    first = document[0] if isinstance(document, list) and document else document
+    if isinstance(first, dict) and first.keys() & _ERROR_FIELDS:
+        return [_finish(Capture(response_body=data))]
+    raise InputError(
+        "This is not a model's response, a request, a curl command or a HAR file.",
+        line=data[: len(data) - len(data.lstrip())].count(b"\n") + 1,
+    )
+
+
+def _request_capture(data: bytes, document: Any) -> Capture:
+    try:
+        json.loads(data)
+    except ValueError:
+        note = "The request was not strict JSON in UTF-8, so it was rewritten as that."
+        return Capture(request_body=json.dumps(document, ensure_ascii=False).encode(), notes=(note,))
+    return Capture(request_body=data)
+
+
+def _read_command(data: bytes) -> Capture:
+    """Read a curl command, and its output if that was pasted below it."""
+    output = _COMMAND_OUTPUT.search(data)
+    try:
+        text = decode_text(data[: output.start() if output else None])
+        command = parse_curl(text)
+    except InputError:
+        # What looked like output was a line inside the quoted body.
+        text, output = decode_text(data), None
+        command = parse_curl(text)
+    if not command.body.strip():
+        raise InputError("This curl command sends no body, so it is not a request to a model.", line=1)
+    line, column = command.body_place
+    document = read_document("\n" * (line - 1) + " " * (column - 1) + command.body)
+    request = _request_capture(command.body.encode(), document)
+    printed = data[output.start() :] if output else b""
+    response = read_transcript(printed) or Capture(response_body=printed or None)
+    capture = replace(
+        response,
+        url=command.url,
+        request_headers=join_headers(list(command.headers.items())),
+        request_body=request.request_body,
+        notes=("Any credentials in the curl command were dropped.", *request.notes, *response.notes),
+    )
+    return _finish(capture, secrets_in_command(text))
+
+
+def _read_archive(data: bytes) -> list[Capture]:
+    # Not `read_json`: a browser's HAR may hold broken text from any page, which must not hide the model calls.
+    try:
+        return _archived_calls(json.loads(data.decode(errors="replace"), strict=False))
+    except json.JSONDecodeError as error:
+        reason = f"This HAR is not valid JSON: {error.msg.removesuffix(' at')}."
+        raise InputError(reason, line=error.lineno, column=error.colno) from error
+    except RecursionError as error:
+        raise InputError("This HAR is nested too deeply.") from error
+
+
+def _archived_calls(document: Any) -> list[Capture]:
+    posts, faults, count = read_har(document)
+    calls = [scrub_capture(capture) for capture in map(identify, posts) if capture.dialect]
+    if not calls:
+        nothing = InputError(f"None of this HAR's {count} entries is a call to a model.", pointer="/log/entries")
+        raise faults[0] if faults else nothing
+    notes = [f"An entry was skipped: {fault}" for fault in faults[:_LISTED_FAULTS]]
+    if len(calls) < count:
+        notes.append(f"{len(calls)} of the HAR's {count} entries were read as calls to a model.")
+    return [replace(call, notes=(*call.notes, *notes)) for call in calls]
+
+
+def _finish(capture: Capture, secrets: frozenset[str] = frozenset()) -> Capture:
+    if capture.response_body and capture.response_body.startswith(_GZIP):
+        notes = (*capture.notes, "The response body was unpacked from gzip.")
+        capture = replace(capture, response_body=_gunzip(capture.response_body), notes=notes)
+    return scrub_capture(identify(capture), secrets)

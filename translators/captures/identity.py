@@ -1,0 +1,72 @@
+"""Works out a capture's dialect, provider and model."""
+
+import json
+import re
+from dataclasses import replace
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from translators.captures.capture import Capture
+from translators.decoding.detect import detect_reply_dialect
+from translators.providers import PROVIDERS
+from translators.requests import detect_request_dialect
+
+_HISTORY_FIELDS = ("messages", "input", "contents")
+_MODEL_IN_PATH = re.compile(r"/models/([^/:]+):|/model/(.+)/converse|/deployments/([^/]+)/")
+_MODEL_IN_REPLY = re.compile(rb'"model(?:Version)?"\s*:\s*"([^"\\]{1,200})"')
+_LONGEST_MODEL_NAME = 300
+_OTHER_HOSTS = {
+    "google": r"([\w-]+-)?aiplatform\.googleapis\.com",
+    "azure": r"[\w-]+\.(services\.ai|cognitiveservices)\.azure\.com",
+    "bedrock": r"bedrock-mantle\.[\w-]+\.api\.aws",
+    "cohere": r"api\.cohere\.ai",
+    "together": r"api\.together\.(ai|xyz)",
+    "ollama": r"ollama\.com|[^:]+:11434",
+}
+# Any server may listen on a local port, so those rows say nothing about who answered.
+_HOSTS = [
+    (provider.id, re.sub(r"\\\{\w+\\\}", r"[\\w-]+", re.escape(urlsplit(provider.base_url).netloc)))
+    for provider in PROVIDERS.values()
+    if provider.base_url.startswith("https://")
+] + list(_OTHER_HOSTS.items())
+
+
+def is_request(document: Any) -> bool:
+    return isinstance(document, dict) and any(isinstance(document.get(name), str | list) for name in _HISTORY_FIELDS)
+
+
+def identify(capture: Capture) -> Capture:
+    request = _request_object(capture.request_body)
+    # What came back counts for more than what was sent: a request may be in the wrong dialect for its endpoint.
+    dialect = detect_reply_dialect(capture.response_body or b"")
+    if dialect is None and is_request(request):
+        dialect = detect_request_dialect(request, capture.url)
+    return replace(capture, dialect=dialect, provider=_provider_at(capture.url), model=_model(capture, request))
+
+
+def _request_object(body: bytes | None) -> dict[str, Any]:
+    try:
+        document = json.loads(body or b"{}")
+    except (ValueError, RecursionError):
+        return {}
+    return document if isinstance(document, dict) else {}
+
+
+def _provider_at(url: str) -> str | None:
+    try:
+        host = urlsplit(url if "//" in url else f"//{url}").netloc.rpartition("@")[2].lower().removesuffix(":443")
+    except ValueError:
+        return None
+    return next((provider for provider, pattern in _HOSTS if re.fullmatch(pattern, host)), None)
+
+
+def _model(capture: Capture, request: dict[str, Any]) -> str:
+    if isinstance(model := request.get("model"), str):
+        return model[:_LONGEST_MODEL_NAME].encode(errors="replace").decode()
+    if in_path := _MODEL_IN_PATH.search(capture.url[:2_000]):
+        return unquote(in_path[in_path.lastindex or 0])
+    # Only the envelope counts: a call may well have an argument named `model`.
+    body = capture.response_body or b""
+    envelopes = re.sub(rb'"(?:args|input|arguments)"\s*:\s*\{[^{}]*+', b"", body[:200_000])
+    in_reply = _MODEL_IN_REPLY.search(envelopes)
+    return in_reply[1].decode(errors="replace") if in_reply else ""
