@@ -17,6 +17,9 @@ TOOL_NAME_REPEATED = FindingKind(
 SCHEMA_NORMALISED = FindingKind(
     "schema-normalised", "info", "translation", "A schema was not spelled as JSON Schema, and was converted on import."
 )
+CREDENTIAL_REMOVED = FindingKind(
+    "credential-removed", "info", "request", "A tool's metadata held what may be a key, and it was not imported."
+)
 TOOL_NAME_INVALID = FindingKind(
     "tool-name-invalid",
     "warning",

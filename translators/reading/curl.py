@@ -45,7 +45,10 @@ def parse_curl(text: str) -> CurlCommand:
     words = next(filter(None, map(_curl_arguments, commands)), None)
     if words is None:
         raise InputError("This is not a curl command with arguments.")
-    url, headers, secrets, data = "", {}, set(), []
+    url = ""
+    headers: dict[str, str] = {}
+    secrets: set[str] = set()
+    data: list[Word] = []
     for option, word in _options(words):
         if option in _DATA:
             data.append(word if option == "--data-raw" or word.text[:1] != "@" else _piped(word, commands, text))

@@ -22,7 +22,7 @@ _FENCED = re.compile(r"^(`{3,}+|~{3,}+)[^\n`]*+\n(.*?)(?:(?:^ *+|(?<=[\]}]))\1[`
 _ONE_LINE_FENCE = re.compile(r"\s*+(`++)(?:json)?(?=\s*+[\[{])")
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_QUOTED_KEY = re.compile(r"""["']\s*+:""")
+_QUOTED_KEY = re.compile(r"""["'”’]\s*+:""")
 
 
 @dataclass
@@ -54,6 +54,8 @@ def read_document(text: str) -> Any:
 
 def read_blocks(text: str, read: Callable[[str], Reading]) -> Reading:
     """Read each Markdown code block with `read`, or the whole text if it has none."""
+    if _has_too_many_values(text):
+        raise InputError(plain.TOO_MANY)
     whole = Reading()
     for block in _blocks(text):
         try:
@@ -125,7 +127,7 @@ def _read_otherwise(text: str) -> Reading | None:
 
 
 def _read_lines(text: str) -> Reading | None:
-    if text.count("\n") > _MAX_DOCUMENTS or _has_too_many_values(text):
+    if text.count("\n") > _MAX_DOCUMENTS:
         return None
     reading = Reading()
     for number, line in enumerate(text.split("\n"), 1):

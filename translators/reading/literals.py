@@ -18,7 +18,8 @@ from translators.reading.text import error_at, place_of
 _GAP = re.compile(r"(?:[\s\u200b\ufeff]++|//[^\n]*+|#[^\n]*+|/\*.*?\*/)*+", re.DOTALL)
 _STRING = re.compile(
     r"""(?P<prefix>[ur]?)(?:"{3}(?P<a>(?:[^\\"]++|\\.|"(?!""))*+)"{3}|'{3}(?P<b>(?:[^\\']++|\\.|'(?!''))*+)'{3}"""
-    r"""|"(?P<c>(?:[^\\"\n]++|\\.)*+)"|'(?P<d>(?:[^\\'\n]++|\\.)*+)'|`(?P<e>(?:[^\\`$]++|\\.|\$(?!\{))*+)`)""",
+    r"""|"(?P<c>(?:[^\\"\n]++|\\[^\n])*+)"|'(?P<d>(?:[^\\'\n]++|\\[^\n])*+)'"""
+    r"""|`(?P<e>(?:[^\\`$]++|\\.|\$(?!\{))*+)`)""",
     re.DOTALL,
 )
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|.)", re.DOTALL)
@@ -125,7 +126,7 @@ class _Parser:
         return members
 
     def _array(self, opener: str, depth: int, pointer: str | None) -> Any:
-        items = []
+        items: list[Any] = []
         is_grouping = False
         for _ in self._members("]" if opener == "[" else ")", depth):
             items.append(self.value(depth + 1, None if pointer is None else f"{pointer}/{len(items)}"))
@@ -151,8 +152,10 @@ class _Parser:
             body = match[match.lastindex or 0]
             pieces.append(body if match["prefix"] == "r" else _ESCAPE.sub(_unescape, body))
             end = self.offset
-            # pprint splits a long string in single quotes. In double quotes, a missing comma is likelier.
-            if self.peek() != "'" and not (match[0][0] == "'" or body.endswith((" ", "\\n"))):
+            # Python splits a long string over lines, at white space. Anywhere else, a missing comma is likelier.
+            self.peek()
+            is_at_space = pieces[-1][-1:].isspace() or self.text[self.offset + 1 : self.offset + 2] == " "
+            if not is_at_space or self.text.find("\n", end, self.offset) < 0:
                 self.offset = end
                 break
         if not pieces:

@@ -9,7 +9,7 @@ from typing import Any, overload
 from translators.errors import InputError
 from translators.findings import Finding, FindingKind
 from translators.findings import tool_codes as codes
-from translators.limits import MAX_TOOLS, nests_too_deep
+from translators.limits import MAX_INLINED_SCHEMA_BYTES, MAX_TOOLS, nests_too_deep
 from translators.pointers import join_pointer
 from translators.reading import openapi, plain
 from translators.reading.credentials import looks_like_key, without_credentials
@@ -68,6 +68,7 @@ class Collector:
         self.tools: list[Tool] = []
         self.findings: list[Finding] = []
         self._skipped = 0
+        self._quoted_characters = 0
 
     def tool_set(self) -> ToolSet:
         closing = [
@@ -137,8 +138,11 @@ class Collector:
         hints = {k: v for k, v in definition.items() if k not in ("type", "name", "description", key) and v is not None}
         if len(self.tools) == MAX_TOOLS:
             raise InputError(f"The input is past the limit of {MAX_TOOLS:,} tools.")
-        hints = without_credentials(hints)
-        self.tools.append(Tool(name=name, description=description or "", parameters=parameters, hints=hints))
+        kept = without_credentials(hints)
+        if kept != hints:
+            message = "The tool's metadata held what may be a key, in a header, a URL or a field. That was removed."
+            self.findings.append(codes.CREDENTIAL_REMOVED.found(message, tool=name))
+        self.tools.append(Tool(name=name, description=description or "", parameters=parameters, hints=kept))
 
     def _parameters(self, name: str, key: str, schema: Any, is_gemini: bool) -> JsonObject:
         def note(message: str) -> None:
@@ -147,6 +151,10 @@ class Collector:
         if key == "inputSchema" and isinstance(schema, dict) and list(schema) == ["json"]:
             schema = schema["json"]
         if isinstance(schema, str):
+            # Text inside a string escaped the document's limit on values.
+            self._quoted_characters += len(schema)
+            if self._quoted_characters > MAX_INLINED_SCHEMA_BYTES:
+                raise InputError(f"Schemas given as strings are past the limit of {MAX_INLINED_SCHEMA_BYTES:,} bytes.")
             schema = read_json(schema)
             note(f"`{key}` was a string of JSON, and was parsed. Providers need the object itself.")
         # PHP and Lua write an empty object as an empty list.

@@ -80,6 +80,8 @@ def _pieces(text: str, is_cmd: bool) -> Iterator[Word | str]:
             yield kind
         elif kind != "tag":
             yield Word(_unquoted(kind, match[kind], is_cmd), match.start(kind))
+        elif skip:
+            raise error_at(text, match.start(), "A second heredoc on one line cannot be read. Paste the body alone.")
         else:
             body, end = _heredoc(text, match)
             if match["cat"] and (closing := _SUBSTITUTION_END.match(text, end)):

@@ -1,6 +1,6 @@
 """Checks a call's arguments against the authored schema, and says whether the model was ever told the rule."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -26,12 +26,12 @@ __all__ = ["check_arguments", "parameter_types"]
 MAX_VIOLATIONS = 20
 
 
-def check_arguments(call: ToolCall, tool: Tool, target: Target) -> list[Finding]:
+def check_arguments(call: ToolCall, tool: Tool, target: Target, tools: Iterable[Tool] = ()) -> list[Finding]:
     """Return a finding for each broken rule. Arguments that did not parse are the decoder's to report."""
     if call.arguments is None or not tool.parameters:
         return []
     try:
-        return _check(call, tool, sent_schema(tool, target))
+        return _check(call, tool, sent_schema(tool, target, tools))
     except (ValueError, TypeError, RecursionError) as error:
         # Such as a lone surrogate, which the validator cannot take.
         return [_unchecked(call, f"{error}"[:200] + ".", blame="model")]

@@ -30,6 +30,7 @@ _NAMED = re.compile(
     r"(?i:function|tool)(?: name)?(?: was| found)?:? (?:['\"`]([^'\"`]{1,200})['\"`]|([\w.:-]{0,200}\w)(?:[,:]| but|$))"
     r"|(?<![\w.-])([\w.-]{1,200}): tool parameter|(?i:duplicate function declaration found): ([\w.:-]{0,200}\w)"
 )
+_VERTEX = re.compile(r"`?([\w.:-]{1,200})`? functionDeclaration `?parameters((?:\.[\w-]+)*)")
 _SCHEMA_PATH = re.compile(r"[Ii]n context=\(|(?<![\w/])#?(?=/(?:properties|\$defs|definitions)/)")
 _UNKNOWN_FIELD = re.compile(r'Unknown name "([^"]+)"')
 _MISSING_PROPERTY = re.compile(r"Missing '([^']+)'")
@@ -62,7 +63,8 @@ def locate_error(error: ReplyError, body: JsonObject, tools: Sequence[Tool], tar
     # Gateways quote the upstream error as JSON text.
     message = (error.message or "")[:_MAX_MESSAGE].replace('\\"', '"').replace("\\n", "\n")
     lines = re.sub(r"(In context=\([^)]*\),) *\n", r"\1 ", message).split("\n")
-    lines[0] += f" ; {error.param or ''}"
+    if error.param:
+        lines[0] += f" ; {error.param}"
     found: dict[Location, None] = {}
     for line in lines[:_MAX_LOCATIONS]:
         for sent, path in _tools_in(line, body):
@@ -80,7 +82,10 @@ def _tools_in(line: str, body: JsonObject) -> Iterator[tuple[_Sent, str]]:
         return
     every = [sent for entry in (*_listed(body, "tools"), *_listed(body, "functions")) for sent in _definitions(entry)]
     names = {name for match in _NAMED.finditer(line) for name in match.groups() if name}
-    if named := [sent for sent in every if sent.name in names]:
+    if vertex := _VERTEX.search(line):
+        # Vertex AI names the properties alone, without the keywords between them.
+        yield from ((sent, vertex[2].replace(".", ".properties.")) for sent in every if sent.name == vertex[1])
+    elif named := [sent for sent in every if sent.name in names]:
         yield from ((sent, ".name" if re.search("(?i)(function|tool) name|duplicate", line) else "") for sent in named)
     elif start := _SCHEMA_PATH.search(line):
         # xAI gives a path and no tool, so the tools in which it goes furthest are the suspects.

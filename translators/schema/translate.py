@@ -60,7 +60,12 @@ class TranslatedSchema:
         if self.origins is None:
             return [authored_pointer]
         for place in enclosing_pointers(authored_pointer):
-            found = {sent: None for sent, origin in self.origins.items() if origin == place}
+            found = {sent: None for sent, origin in self.origins.items() if origin == place} or {
+                # An inlined definition has no node of its own, but its keywords show where it went.
+                sent.rpartition("/")[0]: None
+                for sent, origin in self.origins.items()
+                if origin.rpartition("/")[0] == place
+            }
             outermost = [sent for sent in found if not any(p in found for p in enclosing_pointers(sent) if p != sent)]
             if outermost:
                 return outermost

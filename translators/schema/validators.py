@@ -1,6 +1,7 @@
 """Builds and caches validators, and bounds their work. Reference retrieval is off."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,11 @@ _DRAFTS: dict[str, Any] = {
     "draft-07": jsonschema_rs.Draft7Validator,
     "draft-06": jsonschema_rs.Draft6Validator,
     "draft-04": jsonschema_rs.Draft4Validator,
+}
+_OLD_SPELLINGS = {
+    "2019-09": re.compile(r'"items":\['),
+    "draft-07": re.compile(r'"\$id":"#'),
+    "draft-04": re.compile(r'"exclusiveM(?:in|ax)imum":(?:true|false)'),
 }
 _SAME_VALUE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies")
 MAX_CHECKS = 100_000
@@ -52,17 +58,26 @@ def pattern_compiles(pattern: str) -> bool:
 def _compile(references: References) -> Compiled:
     if references.limit_passed:
         return Compiled(references, None, references.limit_passed)
-    # Tool schemas often name no draft, or another than they use, so the first draft that fits is taken.
-    declared = str(references.root.get("$schema"))
     schema = {keyword: value for keyword, value in references.root.items() if keyword != "$schema"}
     errors: list[Exception] = []
-    for draft in sorted(_DRAFTS, key=lambda name: name not in declared):
+    for draft in _drafts_to_try(references.root):
         try:
             return Compiled(references, _DRAFTS[draft](schema, validate_formats=True, offline=True))
         except (ValueError, jsonschema_rs.ReferencingError) as error:
             errors.append(error)
     problem = getattr(errors[0], "message", str(errors[0]))
     return Compiled(references, None, problem[:300], join_pointer("", *getattr(errors[0], "instance_path", ())))
+
+
+def _drafts_to_try(root: dict[str, Any]) -> list[str]:
+    """Tool schemas often name no draft, or another than they use.
+
+    An old draft ignores newer keywords, so it is tried only for a schema that names it or has its spellings.
+    """
+    declared = [name for name in _DRAFTS if name in str(root.get("$schema"))]
+    text = compact(root)
+    spelled = [name for name, spelling in _OLD_SPELLINGS.items() if spelling.search(text)]
+    return list(dict.fromkeys([*declared, "2020-12", *spelled]))
 
 
 def is_affordable(references: References, value: Any) -> bool:
