@@ -1,0 +1,1 @@
+"""The Django project: pages, storage and live runs around the `translators` library."""

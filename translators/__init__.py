@@ -1,0 +1,39 @@
+"""Tool calling in eight wire dialects: encode a request, parse one, decode a reply, and name every fault.
+
+This is a pure library. It does no I/O and has no clock, so the same bytes always give the same values.
+"""
+
+from translators.conversation import Conversation, Message, ToolChoice
+from translators.decoding import Decoder
+from translators.dialects import DIALECTS
+from translators.errors import InputError
+from translators.findings import Finding
+from translators.parts import Native, Reasoning, Text, ToolCall, ToolResult
+from translators.providers import PROVIDERS
+from translators.reading import read_tools
+from translators.reply import Reply
+from translators.requests import encode_request, parse_request
+from translators.target import Target
+from translators.tool import Tool
+
+__all__ = [
+    "DIALECTS",
+    "PROVIDERS",
+    "Conversation",
+    "Decoder",
+    "Finding",
+    "InputError",
+    "Message",
+    "Native",
+    "Reasoning",
+    "Reply",
+    "Target",
+    "Text",
+    "Tool",
+    "ToolCall",
+    "ToolChoice",
+    "ToolResult",
+    "encode_request",
+    "parse_request",
+    "read_tools",
+]

@@ -1,0 +1,71 @@
+"""The `toolwire` command: our own commands, then Django's."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+
+from playground.environment import SettingError
+from translators.errors import InputError
+
+COMMANDS = ("serve", "translate", "decode")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "playground.settings")
+    try:
+        if arguments and not arguments[0].startswith("-") and arguments[0] not in COMMANDS:
+            return _run_django_command(arguments)
+        parser = _build_parser()
+        options = parser.parse_args(arguments)
+        if options.command is None:
+            parser.print_help()
+            return 2
+        return int(options.run(options))
+    except BrokenPipeError:
+        # The reader, such as `head`, has what it wants. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except (InputError, SettingError) as error:
+        return _fail(str(error))
+    except KeyboardInterrupt:
+        return 130
+
+
+def _fail(message: str) -> int:
+    print(f"toolwire: {message}", file=sys.stderr)
+    return 2
+
+
+def _build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="toolwire",
+        description="Toolwire: a playground for LLM tool calling that shows every byte on the wire.",
+        epilog="Django's commands, such as migrate and changepassword, work too: `toolwire help` lists them.",
+    )
+    parser.add_argument("--version", action="version", version=f"Toolwire {version('toolwire')}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name in COMMANDS:
+        module = import_module(f"playground.commands.{name}")
+        command = commands.add_parser(name, help=module.HELP, description=module.HELP)
+        command.set_defaults(run=module.run)
+        module.add_arguments(command)
+    return parser
+
+
+def _run_django_command(arguments: list[str]) -> int:
+    import django
+    from django.core.management import execute_from_command_line, get_commands
+
+    if arguments[0] == "runserver":
+        return _fail("runserver has no websockets. Use `toolwire serve`.")
+    django.setup()
+    if arguments[0] not in {*get_commands(), "help"}:
+        return _fail(f"there is no command {arguments[0]!r}. See `toolwire --help`.")
+    execute_from_command_line(["toolwire", *arguments])
+    return 0

@@ -1,0 +1,1 @@
+"""Connections: where a lane's requests go, and with which key."""

@@ -1,0 +1,35 @@
+from django.conf import settings
+from django.db import models
+from pydantic import BaseModel, Field
+
+from playground.connections.encryption import decrypt, encrypt
+from playground.web.ids import new_id
+
+
+class Credentials(BaseModel):
+    key: str = Field(default="", repr=False)
+    headers: dict[str, str] = Field(default={}, repr=False)
+
+
+class Connection(models.Model):
+    id = models.CharField(primary_key=True, max_length=12, default=new_id)
+    # None in local mode.
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.CASCADE, related_name="+")
+    name = models.CharField(max_length=80)
+    provider = models.CharField(max_length=40)
+    base_url = models.CharField(max_length=500)
+    encrypted_credentials = models.TextField(default="")
+
+    class Meta:
+        ordering = ["name", "id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def read_credentials(self) -> Credentials | None:
+        """None if they can no longer be decrypted."""
+        text = decrypt(self.encrypted_credentials) if self.encrypted_credentials else "{}"
+        return None if text is None else Credentials.model_validate_json(text)
+
+    def store_credentials(self, credentials: Credentials) -> None:
+        self.encrypted_credentials = encrypt(credentials.model_dump_json())

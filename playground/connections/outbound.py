@@ -1,0 +1,87 @@
+"""The one outbound HTTP client, and the edge where its failures get names."""
+
+import zlib
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from importlib.metadata import version
+from urllib.parse import urlsplit
+
+import httpx
+from django.conf import settings
+
+from playground import simulator
+from playground.connections.endpoints import origin_of
+from playground.runs.endings import Ending, ExchangeEnded
+
+CONNECT_TIMEOUT_S = 10
+INFLATE_STEP_BYTES = 64 * 1024
+COMMON_HEADERS = {"user-agent": f"toolwire/{version('toolwire')}", "accept": "*/*", "accept-encoding": "gzip"}
+
+
+def build_client() -> httpx.AsyncClient:
+    """Redirects are never followed, since that could carry a key to another host."""
+    return httpx.AsyncClient(
+        mounts={origin_of(simulator.BASE_URL): simulator.SimulatorTransport(settings.SIMULATOR_PACE)},
+        limits=httpx.Limits(max_connections=None, max_keepalive_connections=20),
+        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+        follow_redirects=False,
+    )
+
+
+@asynccontextmanager
+async def open_response(
+    client: httpx.AsyncClient, method: str, url: str, headers: dict[str, str], content: bytes | None = None
+) -> AsyncIterator[httpx.Response]:
+    """Send exactly these headers. Any failure, also while the body is read, is raised as `ExchangeEnded`."""
+    host = urlsplit(url).netloc
+    timeout = httpx.Timeout(settings.PROVIDER_STALL_TIMEOUT_S, connect=CONNECT_TIMEOUT_S)
+    try:
+        request = httpx.Request(
+            method, url, headers=headers, content=content, extensions={"timeout": timeout.as_dict()}
+        )
+        response = await client.send(request, stream=True)
+        try:
+            yield response
+        finally:
+            await response.aclose()
+    except httpx.ConnectTimeout as error:
+        raise ExchangeEnded(Ending.UNREACHABLE, f"{host} did not answer within {CONNECT_TIMEOUT_S} s.") from error
+    except httpx.TimeoutException as error:
+        waited = f"{settings.PROVIDER_STALL_TIMEOUT_S:g} s"
+        raise ExchangeEnded(Ending.TIMED_OUT, f"{host} sent nothing for {waited}.") from error
+    except (httpx.ConnectError, httpx.ProxyError) as error:
+        raise ExchangeEnded(Ending.UNREACHABLE, f"Could not connect to {host}: {_root_cause(error)}.") from error
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, UnicodeError) as error:
+        raise ExchangeEnded(Ending.UNSENT, "The address or a header is not valid HTTP.") from error
+    except httpx.HTTPError as error:
+        raise ExchangeEnded(Ending.BROKEN, f"The connection to {host} broke: {_root_cause(error)}.") from error
+
+
+async def read_chunks(response: httpx.Response) -> AsyncIterator[bytes]:
+    """Yield the body as it arrives. httpx would inflate each read whole, which a compression bomb exploits."""
+    encoding = response.headers.get("content-encoding", "identity").strip().lower()
+    if encoding not in {"", "identity", "gzip", "x-gzip", "deflate"}:
+        raise ExchangeEnded(Ending.BROKEN, f"The reply is compressed as {encoding!r}, which was not asked for.")
+    inflater = None if encoding in {"", "identity"} else zlib.decompressobj(zlib.MAX_WBITS | 32)
+    assert isinstance(response.stream, httpx.AsyncByteStream)
+    async for raw in response.stream:
+        for chunk in _inflate(inflater, raw) if inflater else (raw,):
+            yield chunk
+
+
+def _inflate(inflater: "zlib._Decompress", raw: bytes) -> Iterator[bytes]:
+    try:
+        while not inflater.eof and (chunk := inflater.decompress(raw, INFLATE_STEP_BYTES)):
+            yield chunk
+            raw = inflater.unconsumed_tail
+    except zlib.error as error:
+        raise ExchangeEnded(Ending.BROKEN, f"The reply's compression is damaged ({error}).") from error
+
+
+def _root_cause(error: BaseException) -> str:
+    while cause := error.exceptions[0] if isinstance(error, ExceptionGroup) else error.__cause__ or error.__context__:
+        error = cause
+    if isinstance(error, ConnectionRefusedError):
+        return "the connection was refused"
+    return (getattr(error, "strerror", None) or str(error) or "it was closed").rstrip(".")

@@ -1,0 +1,84 @@
+"""Follows one active exchange: stored bytes in, page updates out. Each update holds only what is new."""
+
+from dataclasses import dataclass
+
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+
+from playground.live import markup
+from playground.live.cards import PREVIEW_CHARACTERS, Card, cards_of
+from playground.runs.models import Exchange
+from playground.runs.progress import Progress
+from playground.web.responses import partial
+from translators.decoding import Decoder
+
+
+@dataclass(frozen=True)
+class _Painted:
+    """How much of a card the viewers have."""
+
+    head: tuple[object, ...]
+    characters: int
+    fragments: int
+    pages: int
+    last_page_length: int
+
+    @classmethod
+    def of(cls, card: Card) -> "_Painted":
+        block = card.block
+        head = (block.name, block.provider_id, card.call is None, len(card.findings))
+        return cls(head, block.characters, len(block.fragments), len(block.pages), len("".join(block.pages[-1:])))
+
+
+class Follower:
+    def __init__(self, exchange: Exchange) -> None:
+        self.offset = 0
+        self._exchange = exchange
+        self._decoder: Decoder | None = None
+        self._progress = Progress()
+        self._painted: dict[str, _Painted] = {}
+
+    def snapshot(self) -> SafeString:
+        return render_to_string("runs/_cards.html", {"cards": cards_of(self._progress, self._exchange)})
+
+    def feed(self, status: int | None, offset: int, data: bytes) -> str:
+        """Take bytes that start at or before `self.offset`, and return the updates that they cause."""
+        data = data[self.offset - offset :]
+        if not data:
+            return ""
+        if self._decoder is None:
+            self._exchange.status = status
+            self._decoder = self._exchange.new_decoder()
+        self.offset += len(data)
+        self._progress.apply(self._decoder.feed(data))
+        return "".join(map(self._paint, cards_of(self._progress, self._exchange)))
+
+    def _paint(self, card: Card) -> str:
+        before, now = self._painted.get(card.id), _Painted.of(card)
+        self._painted[card.id] = now
+        if before is None:
+            return partial(
+                f"x{card.exchange_id}-cards", render_to_string("runs/_card.html", {"card": card}), "beforeend"
+            )
+        if before == now:
+            return ""
+        updates = _appends(card, before)
+        if before.head != now.head:
+            updates.append(partial(f"{card.id}-head", render_to_string("runs/_call_head.html", {"card": card})))
+            updates.append(partial(f"{card.id}-findings", render_to_string("runs/_call_findings.html", {"card": card})))
+        if card.block.kind == "call" and (before.head != now.head or before.characters < PREVIEW_CHARACTERS):
+            updates.append(partial(f"{card.id}-value", markup.rows_html(card.rows), "innerMorph"))
+        if size := markup.size_text(card):
+            updates.append(partial(f"{card.id}-size", size, "innerMorph"))
+        return "".join(updates)
+
+
+def _appends(card: Card, before: _Painted) -> list[str]:
+    block = card.block
+    rest_of_page = block.pages[before.pages - 1][before.last_page_length :] if before.pages else ""
+    additions = {
+        f"{card.id}-fragments": markup.fragments_html(block.fragments[before.fragments :]),
+        f"{card.id}-p{before.pages - 1}": markup.text_html(rest_of_page),
+        f"{card.id}-text": markup.pages_html(card, before.pages),
+    }
+    return [partial(element_id, html, "beforeend") for element_id, html in additions.items() if html]

@@ -1,0 +1,121 @@
+"""Signals between the parts of a process, and between processes.
+
+Inside a process a signal is a function call on the event loop. The channel layer drops messages under load, so it
+carries wake-ups and stops only, once per process; the content is read from the database.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextvars import Context
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from channels.layers import get_channel_layer
+
+logger = logging.getLogger(__name__)
+
+GROUP = "toolwire"
+RETRY_S = 1
+REJOIN_S = 5
+MAX_UNSENT = 1000
+
+
+@dataclass(frozen=True)
+class SessionChanged:
+    session_id: str
+
+
+@dataclass(frozen=True)
+class BytesStored:
+    session_id: str
+    exchange_id: int
+    status: int | None
+    offset: int
+    # None when the signal came from another process.
+    data: bytes | None
+
+
+@dataclass(frozen=True)
+class StopRequested:
+    session_id: str
+    run_id: int | None = None
+    lane_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Alert:
+    """Something that viewers must be told although it could not be stored."""
+
+    session_id: str
+    message: str
+
+
+Signal = SessionChanged | BytesStored | StopRequested | Alert
+_SIGNALS: dict[str, type[Signal]] = {kind.__name__: kind for kind in Signal.__args__}
+
+
+class Bus:
+    def __init__(self) -> None:
+        self._listeners: list[Callable[[Signal], None]] = []
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._unsent: asyncio.Queue[Signal] | None = None
+
+    def listen(self, listener: Callable[[Signal], None]) -> None:
+        self._listeners.append(listener)
+
+    def publish(self, signal: Signal) -> None:
+        """Safe in any thread. With no server running, nobody is listening."""
+        if self._loop is not None:
+            self._loop.call_soon_threadsafe(self._send, signal, context=Context())
+
+    async def serve(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        try:
+            if layer := get_channel_layer():
+                await self._relay(layer)
+            await asyncio.Future()
+        finally:
+            self._loop = self._unsent = None
+
+    def _send(self, signal: Signal) -> None:
+        self._deliver(signal)
+        if self._unsent is not None and not self._unsent.full():
+            self._unsent.put_nowait(replace(signal, data=None) if isinstance(signal, BytesStored) else signal)
+
+    def _deliver(self, signal: Signal) -> None:
+        for listener in self._listeners:
+            listener(signal)
+
+    async def _relay(self, layer: Any) -> None:
+        channel = await layer.new_channel()
+        unsent = self._unsent = asyncio.Queue(MAX_UNSENT)
+
+        async def send() -> None:
+            signals = [await unsent.get(), *(unsent.get_nowait() for _ in range(unsent.qsize()))]
+            batch = [[type(signal).__name__, asdict(signal)] for signal in signals]
+            await layer.group_send(GROUP, {"type": "signals", "sender": channel, "signals": batch})
+
+        async def receive() -> None:
+            message = await layer.receive(channel)
+            for name, fields in message["signals"] if message["sender"] != channel else ():
+                self._deliver(_SIGNALS[name](**fields))
+
+        async def rejoin() -> None:
+            # A restarted Redis has forgotten its groups.
+            await layer.group_add(GROUP, channel)
+            await asyncio.sleep(REJOIN_S)
+
+        await asyncio.gather(_keep_trying(send), _keep_trying(receive), _keep_trying(rejoin))
+
+
+async def _keep_trying(step: Callable[[], Any]) -> None:
+    while True:
+        try:
+            await step()
+        except Exception as error:
+            logger.warning("The channel layer failed: %s", error)
+            await asyncio.sleep(RETRY_S)
+
+
+bus = Bus()

@@ -1,0 +1,97 @@
+"""Stores arriving chunks, and only then lets viewers see them: what was seen survives a crash.
+
+All the lanes of a process share one transaction per tick, which is also the pace of repaints.
+"""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from django.db import Error, transaction
+
+from playground.runs import database
+from playground.runs.bus import BytesStored, SessionChanged, bus
+from playground.runs.endings import Ending, ExchangeEnded
+from playground.runs.models import ACTIVE_STATES, Chunk, ChunkBatch, Exchange, State
+
+TICK_S = 0.03
+
+
+@dataclass(eq=False)
+class Track:
+    """One exchange's chunks on their way to the database."""
+
+    exchange: Exchange
+    pending: list[Chunk] = field(default_factory=list)
+    pending_bytes: int = 0
+    stored_bytes: int = 0
+    # Set once nothing more can be stored, which is the sender's cue to hang up.
+    lost: ExchangeEnded | None = None
+
+
+class Journal:
+    def __init__(self) -> None:
+        self._dirty: dict[Track, None] = {}
+        self._woken, self._hurried = asyncio.Event(), asyncio.Event()
+        self._flushing = asyncio.Lock()
+
+    def append(self, track: Track, chunk: Chunk, *, urgent: bool = False) -> None:
+        track.pending.append(chunk)
+        track.pending_bytes += len(chunk.data)
+        self._dirty[track] = None
+        self._woken.set()
+        if urgent:
+            self._hurried.set()
+
+    async def serve(self) -> None:
+        while True:
+            await self._woken.wait()
+            self._woken.clear()
+            self._hurried.clear()
+            await self.flush()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(TICK_S):
+                    await self._hurried.wait()
+
+    async def flush(self) -> None:
+        # Shielded, because the batch holds other lanes' chunks too.
+        await asyncio.shield(self._flush())
+
+    async def _flush(self) -> None:
+        async with self._flushing:
+            tracks, self._dirty = self._dirty, {}
+            batches = {t: ChunkBatch.of(t.exchange.id, t.stored_bytes, t.pending) for t in tracks if not t.lost}
+            for track in tracks:
+                track.pending, track.pending_bytes = [], 0
+            if not batches:
+                return
+            try:
+                stored = await database.write(_store, batches)
+                reason = "The exchange was ended or deleted elsewhere."
+            except Error as error:
+                stored, reason = set(), f"The reply could not be saved: the database failed ({error})."
+            for track, batch in batches.items():
+                if batch.exchange_id in stored:
+                    track.stored_bytes += len(batch.data)
+                    _announce(track.exchange, batch)
+                else:
+                    track.lost = ExchangeEnded(Ending.INTERRUPTED, reason)
+
+
+def _announce(exchange: Exchange, batch: ChunkBatch) -> None:
+    session_id = exchange.run.session_id
+    bus.publish(BytesStored(session_id, exchange.id, exchange.status, batch.offset, bytes(batch.data)))
+    if batch.offset == 0:
+        bus.publish(SessionChanged(session_id))
+
+
+def _store(batches: dict[Track, ChunkBatch]) -> set[int]:
+    """Return the exchanges that took their batch. One that was deleted must not fail the others."""
+    with transaction.atomic():
+        wanted = Exchange.objects.filter(id__in=[track.exchange.id for track in batches], state__in=ACTIVE_STATES)
+        active = set(wanted.select_for_update().order_by("id").values_list("id", flat=True))
+        ChunkBatch.objects.bulk_create(batch for batch in batches.values() if batch.exchange_id in active)
+        for exchange in (track.exchange for track, batch in batches.items() if batch.offset == 0):
+            head = {"status": exchange.status, "response_headers": exchange.response_headers}
+            wanted.filter(id=exchange.id).update(state=State.STREAMING, **head)
+    return active

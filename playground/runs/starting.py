@@ -1,0 +1,29 @@
+"""Starts a lane's work. Every request that a user asks for passes through here."""
+
+from functools import partial
+
+from django.db import transaction
+
+from playground.connections.endpoints import endpoint_of, list_endpoints
+from playground.runs.engine import engine
+from playground.runs.models import Run
+from playground.runs.planning import Job, create_run, plan_exchange
+from playground.sessions.models import Session
+from playground.web.errors import Refusal
+
+
+def start_run(session: Session) -> Run:
+    if not session.draft.lanes:
+        raise Refusal("There is no lane to run. Add one first.")
+    endpoints = list_endpoints(session.owner)
+    with transaction.atomic():
+        run = create_run(session)
+        conversation = run.inputs.conversation()
+        jobs = [plan_exchange(run, lane, conversation, endpoint_of(lane, endpoints)) for lane in run.inputs.lanes]
+    for job in jobs:
+        start_job(job)
+    return run
+
+
+def start_job(job: Job) -> None:
+    engine.launch(job.exchange.run, job.exchange.lane_id, partial(engine.perform, job))

@@ -1,0 +1,1 @@
+"""Sessions: the saved, shareable unit of tools, prompt, lanes and runs."""

@@ -1,0 +1,84 @@
+"""The inputs of a session, as one document. A run keeps a copy, so later edits never change what it shows."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from playground.limits import MAX_LANES, MAX_TURNS
+from playground.trials.expectation import Expectation
+from playground.web.ids import new_short_id
+from translators.conversation import Conversation, Message, ToolChoice
+from translators.limits import MAX_TOOLS
+from translators.target import Target
+from translators.tool import Tool
+from translators.values import JsonObject
+
+SIMULATOR = "simulator"
+
+# These become parts of URLs and element ids, also when they come from an imported file.
+ShortId = Annotated[str, Field(pattern=r"^[a-z0-9]{1,16}$")]
+
+
+class Editable(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class MockResult(Editable):
+    kind: Literal["fixed", "template", "error"] = "fixed"
+    text: str = ""
+
+
+class ToolEntry(Editable):
+    id: ShortId = Field(default_factory=new_short_id)
+    tool: Tool
+    enabled: bool = True
+    mock: MockResult | None = None
+
+
+class Lane(Editable):
+    id: ShortId = Field(default_factory=new_short_id)
+    # "simulator", a provider's id for its usual address and key variable, or "saved:" and a connection's id.
+    connection: str = SIMULATOR
+    # Kept beside the connection, so that a lane still makes sense to someone who lacks it.
+    provider: str | None = None
+    dialect: str = "openai-chat"
+    model: str = ""
+    stream: bool = True
+    strict: bool = False
+    max_tokens: int | None = None
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+    extra_body: JsonObject = {}
+    as_authored: bool = False
+    legacy_functions: bool = False
+    recover_leaked_calls: bool = True
+    ask_for_native_calls: bool = False
+    profile_overrides: JsonObject = {}
+
+    @property
+    def simulated(self) -> bool:
+        return self.connection == SIMULATOR
+
+    def target(self, host: str = "") -> Target:
+        return Target(**self.model_dump(exclude={"id", "connection"}), host=host)
+
+
+class Draft(Editable):
+    tools: list[ToolEntry] = Field(default=[], max_length=MAX_TOOLS)
+    system: str = ""
+    messages: list[Message] = []
+    tool_choice: ToolChoice = ToolChoice()
+    parallel_calls: bool | None = None
+    lanes: list[Lane] = Field(default=[], max_length=MAX_LANES)
+    auto_continue: bool = False
+    turn_limit: int = Field(default=5, ge=1, le=MAX_TURNS)
+    expectation: Expectation | None = None
+
+    def conversation(self) -> Conversation:
+        return Conversation(
+            system=self.system,
+            messages=tuple(self.messages),
+            tools=tuple(entry.tool for entry in self.tools if entry.enabled),
+            tool_choice=self.tool_choice,
+            parallel_calls=self.parallel_calls,
+        )

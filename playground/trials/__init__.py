@@ -1,0 +1,1 @@
+"""Expectations, and repeated trials that measure how often a lane meets them."""

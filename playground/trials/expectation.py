@@ -1,0 +1,21 @@
+"""What a good reply looks like."""
+
+from typing import Any, Literal
+
+from translators.values import Value
+
+
+class ArgumentRule(Value):
+    pointer: str
+    match: Literal["equal", "contains", "any"] = "equal"
+    value: Any = None
+
+
+class ExpectedCall(Value):
+    name: str
+    arguments: tuple[ArgumentRule, ...] = ()
+
+
+class Expectation(Value):
+    # Empty means that no tool may be called.
+    calls: tuple[ExpectedCall, ...] = ()

@@ -1,0 +1,1 @@
+"""What every page shares: responses, security headers, stored values and template filters."""

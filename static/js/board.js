@@ -1,0 +1,52 @@
+// The lanes: a click opens the inspector, clocks tick, and growing text is followed until the reader scrolls away.
+import { delegate } from "./events.js";
+import { openPanel } from "./panels.js";
+
+const NEAR_END_PX = 24;
+const scrolledAway = new WeakSet();
+const lastTops = new WeakMap();
+const clockStarts = new WeakMap();
+let frameRequested = false;
+
+export function inspectLane(lane) {
+  const link = [...lane.querySelectorAll("[data-inspect]")].at(-1) ?? lane.querySelector("[data-settings]");
+  if (link) openPanel(link.href);
+}
+
+delegate("click", "[data-lane]", (lane, { target }) => {
+  if (target.closest("a, button, summary, form, label, input, textarea, select") || !getSelection().isCollapsed) return;
+  const link = target.closest(".turn")?.querySelector("[data-inspect]");
+  const frame = target.closest("[data-frame]")?.dataset.frame;
+  if (link) openPanel(frame ? `${link.href}frames/?frame=${frame}` : link.href);
+  else inspectLane(lane);
+});
+
+delegate("scroll", "[data-follow]", (box, event) => {
+  if (event.target !== box) return;
+  if (box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_END_PX) scrolledAway.delete(box);
+  else if (box.scrollTop < lastTops.get(box)) scrolledAway.add(box);
+  lastTops.set(box, box.scrollTop);
+}, true);
+
+function follow() {
+  frameRequested = false;
+  if (!getSelection().isCollapsed) return;
+  const boxes = [...document.querySelectorAll('[data-state="streaming"] [data-follow]')];
+  // All reads come before all writes, so that the page is laid out once.
+  const ends = boxes.filter((box) => !scrolledAway.has(box)).map((box) => [box, box.scrollHeight]);
+  for (const [box, end] of ends) box.scrollTop = end;
+}
+
+document.addEventListener("htmx:ws:after:message:incoming", () => {
+  if (!frameRequested) requestAnimationFrame(follow);
+  frameRequested = true;
+});
+
+// Some models think for a minute before their first byte. The clock shows that the lane is alive.
+setInterval(() => {
+  for (const clock of document.querySelectorAll("[data-clock]")) {
+    if (!clockStarts.has(clock)) clockStarts.set(clock, performance.now());
+    const seconds = Math.floor((performance.now() - clockStarts.get(clock)) / 1000);
+    if (seconds > 0) clock.textContent = `${seconds} s`;
+  }
+}, 500);

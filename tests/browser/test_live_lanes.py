@@ -1,0 +1,86 @@
+import threading
+
+from playwright.sync_api import expect
+
+from tests.support.browser import expect_lanes, expect_saved, press_run
+from tests.support.provider import chat_call, chat_frame
+
+KEY = "sk-typed-0123456789abcdef"
+
+
+def connect_first_lane(page, server, provider):
+    page.goto(server.url)
+    page.get_by_label("Settings of lane A").click()
+    page.get_by_role("link", name="Add a key").click()
+    page.get_by_label("Provider").select_option("custom")
+    page.get_by_label("Base URL").fill(provider.url)
+    page.get_by_label("API key").fill(KEY)
+    page.get_by_role("button", name="Save connection").click()
+    page.get_by_label("Model", exact=True).fill("my-model")
+    expect(page.locator("#lane-preview")).to_contain_text('"model": "my-model"')
+    expect_saved(page)
+    return page.locator("[data-lane]").first
+
+
+def test_a_reload_mid_stream_has_no_gap_and_no_repeat(page, server, provider):
+    middle, end = threading.Event(), threading.Event()
+    provider.answer(*chat_call("get_weather", '{"ci', 'ty": "Pa', middle, 'ris", "unit": "kel', end, 'vin"}'))
+    lane = connect_first_lane(page, server, provider)
+    press_run(page)
+    expect(lane.locator(".fragments > span")).to_have_text(['{"ci', 'ty": "Pa'])
+    expect(lane.locator(".value")).to_have_text('city"Pa"')
+    expect(lane.locator("[data-call]")).to_contain_text("streaming")
+    page.reload()
+    expect(lane.locator(".fragments > span")).to_have_text(['{"ci', 'ty": "Pa'])
+    middle.set()
+    expect(lane.locator(".value")).to_have_text('city"Paris"unit"kel"')
+    end.set()
+    expect_lanes(page, "done", 4)
+    expect(lane.locator(".fragments > span")).to_have_text(['{"ci', 'ty": "Pa', 'ris", "unit": "kel', 'vin"}'])
+    expect(lane.locator("[data-call]")).to_contain_text("breaks schema")
+    assert [request.headers["authorization"] for request in provider.received] == [f"Bearer {KEY}"]
+
+
+def test_streaming_leaves_focus_selection_and_open_panels_alone(page, server, provider):
+    more = threading.Event()
+    thought = chat_frame({"reasoning_content": "First the city."})
+    provider.answer(thought, more, *chat_call("get_weather", '{"city": "<img src=x>"}'))
+    lane = connect_first_lane(page, server, provider)
+    press_run(page)
+    lane.get_by_text("Reasoning").click()
+    lane.get_by_text("First the city.").select_text()
+    more.set()
+    expect_lanes(page, "done", 4)
+    assert page.evaluate("getSelection().toString().trim()") == "First the city."
+    expect(lane.locator("details.reasoning")).to_have_attribute("open", "")
+    expect(page.get_by_label("Model", exact=True)).to_be_visible()
+    expect(lane.locator(".value")).to_contain_text("<img src=x>")
+
+
+def test_stop_closes_the_upstream_connection_and_retry_sends_again(page, server, provider):
+    provider.answer(*chat_call("get_weather", '{"ci', threading.Event()))
+    provider.answer(*chat_call("search_docs", '{"query": "again"}'))
+    lane = connect_first_lane(page, server, provider)
+    press_run(page)
+    expect(lane.locator("[data-call]")).to_be_visible()
+    page.get_by_role("button", name="Stop all").click()
+    expect_lanes(page, "cancelled", 1)
+    assert provider.hung_up.wait(60)
+    lane.get_by_role("button", name="Retry").click()
+    expect_lanes(page, "done", 4)
+    expect(lane.locator(".call-name")).to_have_text("search_docs")
+
+
+def test_two_tabs_never_overwrite_each_other_in_silence(new_page, server):
+    first, second = new_page(), new_page()
+    for page in (first, second):
+        page.goto(server.url)
+    first.get_by_label("Session title").fill("From the first")
+    expect_saved(first)
+    second.get_by_label("Session title").fill("From the second")
+    expect(second.locator("#save-state")).to_have_text("Not saved")
+    assert "409" in second.errors.pop()
+    second.get_by_role("button", name="Keep my edit").click()
+    expect_saved(second)
+    first.reload()
+    expect(first.get_by_label("Session title")).to_have_value("From the second")

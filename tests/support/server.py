@@ -1,0 +1,84 @@
+"""The real `toolwire serve`, in a process of its own."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.support.waiting import wait_until
+
+ROOT = Path(__file__).parents[2]
+
+
+class Server:
+    def __init__(self, folder, arguments=(), environment=None):
+        self.data_dir = folder / "data"
+        self.port = 0
+        self._log = folder / "server.log"
+        self._arguments = arguments
+        inherited = {
+            k: v for k, v in os.environ.items() if k not in {"DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL"}
+        }
+        self.environment = inherited | {"TOOLWIRE_DATA_DIR": str(self.data_dir)} | (environment or {})
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def start(self):
+        """A restart keeps the port, so that open pages can reconnect."""
+        command = [sys.executable, ROOT / "manage.py", "serve", "--port", str(self.port), *self._arguments]
+        with self._log.open("a") as log:
+            start = log.tell()
+            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
+
+        def printed_port():
+            assert self.process.poll() is None, self.log
+            return re.search(r"Toolwire is at http://\S+:(\d+)/", self._log.read_bytes()[start:].decode())
+
+        self.port = int(wait_until(printed_port)[1])
+        assert httpx.get(f"{self.url}/healthz", timeout=60).status_code == 200
+        return self
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(60)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait(60)
+
+    def run_python(self, code):
+        """Run code with Django set up on this server's data, to arrange or read what no page offers."""
+        command = [sys.executable, ROOT / "manage.py", "shell", "-v", "0", "-c", code]
+        result = subprocess.run(command, env=self.environment, cwd=ROOT, capture_output=True, text=True, check=False)
+        assert result.returncode == 0, result.stderr
+        return result.stdout.strip()
+
+
+@pytest.fixture
+def start_server(tmp_path_factory):
+    """`start_server(*arguments, **environment)`. A traceback in a server's log fails the test."""
+    servers = []
+
+    def start(*arguments, **environment):
+        servers.append(Server(tmp_path_factory.mktemp("server"), arguments, environment))
+        return servers[-1].start()
+
+    yield start
+    for server in servers:
+        server.stop()
+    assert not [server.log for server in servers if "Traceback" in server.log]
+
+
+@pytest.fixture
+def server(start_server):
+    return start_server()
