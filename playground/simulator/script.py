@@ -1,7 +1,6 @@
 """Decides what to answer: a pure function of the request and the trial number."""
 
 import re
-from dataclasses import replace
 
 from playground.simulator.answer import FAILURE_MESSAGE, Answer, Block, Call, Prose, Thought, compact_json
 from playground.simulator.arguments.builder import make_arguments

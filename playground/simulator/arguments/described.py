@@ -23,3 +23,8 @@ def described_rules(description: object) -> JsonObject:
         except (ValueError, RecursionError):
             continue
     return rules
+
+
+def describes_recursion(description: object) -> bool:
+    """Whether this schema stands in for one that encloses it, in a dialect that has no references."""
+    return isinstance(description, str) and "same shape as the enclosing" in description

@@ -5,6 +5,7 @@ and lanes should agree.
 """
 
 import math
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
@@ -89,7 +90,7 @@ class Scalars:
         mentioned = self._take("number") if known is None or whole else None
         wanted = Fraction(mentioned) if mentioned else Fraction(str(known or 3)) + self._turn + position
         value = _nearest_allowed(wanted, schema, whole)
-        return int(value) if value.denominator == 1 else float(value)
+        return int(value) if value.denominator == 1 or abs(value) > sys.float_info.max else float(value)
 
     def _take(self, kind: str) -> str | None:
         values = self._mentions.values.get(kind, [])
@@ -133,7 +134,7 @@ def _nearest_allowed(wanted: Fraction, schema: JsonObject, whole: bool) -> Fract
     # In draft 4 the exclusive keywords are flags on the plain bounds.
     above = low if schema.get("exclusiveMinimum") is True else above
     below = high if schema.get("exclusiveMaximum") is True else below
-    step = abs(number_rule(schema, "multipleOf") or 0) or None
+    step = max(number_rule(schema, "multipleOf") or Fraction(0), Fraction(0))
     if whole:
         step = Fraction(step.numerator if step else 1)
     floor = max((bound for bound in (low, above) if bound is not None), default=None)

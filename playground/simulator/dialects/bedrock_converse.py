@@ -74,7 +74,7 @@ def _read_message(message: Field, prompt: Prompt) -> None:
     blocks = [block.without("type") for block in message.need("content").items()]
     if not blocks:
         raise message.error(f"The content field in the Message object at {message.place} is empty.")
-    for result in (block.get("toolResult") for block in blocks if block.get("toolResult").present):
+    for result in (block.get("toolResult") for block in blocks if _is_clients(block.get("toolResult"))):
         call_id = result.need("toolUseId").text()
         if call_id not in prompt.waiting:
             raise result.error(
@@ -90,10 +90,15 @@ def _read_message(message: Field, prompt: Prompt) -> None:
         _read_block(block, prompt)
 
 
+def _is_clients(member: Field) -> bool:
+    """The calls and results of tools that the provider ran itself carry a type."""
+    return member.present and not member.get("type").present
+
+
 def _read_block(block: Field, prompt: Prompt) -> None:
     if block.get("text").present and not block.get("text").text().strip():
         raise block.error(f"The text field in the ContentBlock object at {block.place} is blank.")
-    if (call := block.get("toolUse")).present:
+    if _is_clients(call := block.get("toolUse")):
         call.need("input").mapping()
         call_id = call.need("toolUseId").matching("[a-zA-Z0-9_.:-]{1,64}")
         prompt.expect_result(call_id, call.need("name").matching(_NAME_PATTERN))

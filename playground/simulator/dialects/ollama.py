@@ -62,7 +62,9 @@ def write_stream(answer: Answer) -> Iterator[bytes]:
         *(_line(answer, {"tool_calls": [call]}) for call in _calls(answer)),
         {"error": FAILURE_MESSAGE} if answer.ending == "error" else _last_line(answer, {}),
     ]
-    return (json_bytes(line) + b"\n" for line in lines)
+    for line in map(json_bytes, lines):
+        # Go escapes these two, and Ollama's own client would break the line at them.
+        yield line.replace("\u2028".encode(), rb"\u2028").replace("\u2029".encode(), rb"\u2029") + b"\n"
 
 
 def _calls(answer: Answer) -> list[JsonObject]:

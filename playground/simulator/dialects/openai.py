@@ -10,7 +10,8 @@ WORDING = Wording(
     unknown="Unknown parameter: '{path}'.",
     wrong_type="Invalid type for '{path}': expected {expected}, but got {value} instead.",
     wrong_value="Invalid value for '{path}': {value}. Supported values are: {expected}.",
-    mismatch="Invalid '{path}': string does not match pattern. Expected a string that matches the pattern '{expected}'.",
+    mismatch="Invalid '{path}': string does not match pattern. "
+    "Expected a string that matches the pattern '{expected}'.",
 )
 NAME_PATTERN = "^[a-zA-Z0-9_-]+$"
 
