@@ -78,7 +78,8 @@ def _read_response(data: bytes, capture: Capture) -> Capture:
 
 
 def _join_chunks(body: bytes) -> bytes:
-    chunks, position = [], 0
+    chunks: list[bytes] = []
+    position = 0
     while size := _CHUNK_SIZE.match(body, position):
         if not (length := int(size[1], 16)):
             return b"".join(chunks)
