@@ -78,7 +78,7 @@ def locate(target, message, param=None):
         ),
         (
             GEMINI,
-            f"* GenerateContentRequest.{DECLARATION}.parameters.properties[berth].properties[tags].items: missing field.",
+            f"* GenerateContentRequest.{DECLARATION}.parameters.properties[berth].properties[tags].items: missing.",
             "/$defs/Berth/properties/tags/items",
         ),
         (

@@ -190,7 +190,10 @@ def test_a_translation_allows_what_the_author_allowed_and_no_more_unless_lossy(r
     outcomes = Counter()
     for tool in TOOLS:
         translated = translate_schema(tool, rules_id)
-        authored, sent = (jsonschema_rs.Draft202012Validator(each) for each in (tool.parameters, translated.schema))
+        as_read = translated.schema_json
+        if rules_id in ("xai", "gemini-json-schema"):
+            as_read = as_read.replace('"oneOf":', '"anyOf":')
+        authored, sent = (jsonschema_rs.Draft202012Validator(each) for each in (tool.parameters, json.loads(as_read)))
         for _ in range(10):
             value = random_value(rng, tool.parameters, tool.parameters)
             is_valid = authored.is_valid(value)

@@ -183,6 +183,12 @@ def test_a_root_union_offers_every_branch_s_properties():
     assert (sent["type"], sent["required"]) == ("object", ["kind"])
 
 
+def test_merging_closed_objects_says_that_it_allows_more():
+    translated = translate_schema(tool_of({"allOf": [object_of(a=STRING), {"properties": {"b": STRING}}]}), "anthropic")
+    assert list(translated.schema["properties"]) == ["a", "b"]
+    assert [f.pointer for f in translated.findings if f.change == "unenforced"] == ["/allOf/0/additionalProperties"]
+
+
 def test_a_discriminated_one_of_loses_nothing():
     definitions = {name: object_of(kind=STRING | {"const": name}) for name in "ab"}
     tool = tool_with({"oneOf": [{"$ref": "#/$defs/a"}, {"$ref": "#/$defs/b"}, NULL]}, **{"$defs": definitions})

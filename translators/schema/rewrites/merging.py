@@ -12,6 +12,8 @@ def merge(node: Node, other: Node, walk: Walk) -> None:
     """Move the keywords of `other` into `node`."""
     if other.boolean is False:
         other.keywords["not"] = other.beside({})
+    _report_widening(node, other, walk)
+    _report_widening(other, node, walk)
     for keyword in list(other.keywords):
         if keyword not in node:
             node.take(other, keyword)
@@ -32,6 +34,16 @@ def merge(node: Node, other: Node, walk: Walk) -> None:
         else:
             walk.give_up(other, keyword, "the schema that it was merged into has a different one")
     node.notes += other.notes
+
+
+def _report_widening(closed: Node, other: Node, walk: Walk) -> None:
+    """A rule on "all the other" members stops covering those that the other schema names."""
+    for rest, gains_members in (
+        ("additionalProperties", other.get("properties", {}).keys() - closed.get("properties", {}).keys()),
+        ("items", "prefixItems" in other and "prefixItems" not in closed),
+    ):
+        if gains_members and isinstance(closed.get(rest), Node) and not closed[rest].is_unconstrained:
+            walk.unenforced(closed, rest, f"After the merge, `{rest}` does not cover what the other schema lists.")
 
 
 def _combine(keyword: str, node: Node, other: Node) -> Any:
