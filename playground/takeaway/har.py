@@ -9,7 +9,8 @@ from http.client import responses
 from importlib.metadata import version
 from urllib.parse import parse_qsl
 
-from playground.takeaway.request import is_secret_header, public_url
+from playground.takeaway.request import public_url
+from translators.captures.scrubbing import is_secret_header
 from translators.reading.credentials import is_credential_header
 from translators.values import JsonObject
 

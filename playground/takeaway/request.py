@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import NoReturn
 from urllib.parse import urlsplit
 
+from translators.captures.scrubbing import is_secret_header
 from translators.errors import InputError
 from translators.providers import key_header, provider_of
-from translators.reading.credentials import is_credential_header, looks_like_key, strip_url
+from translators.reading.credentials import strip_url
 from translators.target import Target
 from translators.values import JsonObject
 
@@ -61,10 +62,6 @@ def prepare_request(url: str, headers: Mapping[str, str], body: bytes, target: T
             plain[name] = value
     text, document = _read_body(body)
     return SnippetRequest(target.dialect, _checked(url), plain, key, tuple(secrets.values()), text, document)
-
-
-def is_secret_header(name: str, value: str) -> bool:
-    return is_credential_header(name) or looks_like_key(value)
 
 
 def public_url(url: str) -> str:

@@ -23,8 +23,8 @@ class Capture:
 
 def join_headers(pairs: list[tuple[str, str]]) -> dict[str, str]:
     """Join repeated headers, as HTTP allows, and leave out HTTP/2's pseudo-headers."""
-    headers: dict[str, str] = {}
+    values: dict[str, list[str]] = {}
     for name, value in pairs:
         if (key := name.strip().lower()) and not key.startswith(":"):
-            headers[key] = f"{headers[key]}, {value.strip()}" if key in headers else value.strip()
-    return headers
+            values.setdefault(key, []).append(value.strip())
+    return {name: ", ".join(repeats) for name, repeats in values.items()}

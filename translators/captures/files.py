@@ -12,7 +12,7 @@ from translators.captures.har import is_har, read_har
 from translators.captures.identity import identify, is_request
 from translators.captures.scrubbing import scrub_capture, secrets_in_command
 from translators.captures.transcripts import read_transcript
-from translators.decoding.detect import detect_reply_dialect
+from translators.decoding.detect import detect_reply_dialect, dialect_of_payload
 from translators.errors import InputError
 from translators.limits import MAX_IMPORT_BYTES, MEGABYTE
 from translators.reading.curl import looks_like_curl, parse_curl
@@ -23,6 +23,7 @@ _SNIFFED_BYTES = 64_000
 _GZIP = b"\x1f\x8b"
 _WIDE_TEXT = re.compile(rb"\xff\xfe|\xfe\xff|\x00\x00\xfe\xff|(?:[\t-~]\x00){2}|(?:\x00[\t-~]){2}")
 _FENCED = re.compile(rb"\s*+```[^\n`]*+\n(.*\n)```\s*+", re.DOTALL)
+_COMMENT_LINES = re.compile(rb"(?:\s*+(?:#|//)[^\n]*+\n)++\s*+")
 _HAR_START = re.compile(rb'\s*+\{\s*+"log"\s*+:\s*+\{')
 _COMMAND_OUTPUT = re.compile(rb"^(?:HTTP/\d|data: ?\{|event: ?\w|\* +(?:Host|Trying|Connected) )", re.MULTILINE)
 # An event stream, server-sent events or a proxy's page, whatever their dialect.
@@ -58,6 +59,13 @@ def _unwrap(data: bytes) -> tuple[bytes, list[str]]:
     elif data.startswith(codecs.BOM_UTF8):
         data = data.removeprefix(codecs.BOM_UTF8)
         notes.append("A byte order mark was removed.")
+    if b"\n" not in data and b"\r" in data.strip() and not data.startswith(b"\x00"):
+        data = data.replace(b"\r", b"\n")
+        notes.append("Its lines ended in CR alone, which was changed to LF.")
+    if (comments := _COMMENT_LINES.match(data)) and data.startswith((b"{", b"HTTP/"), comments.end()):
+        # Blank lines stand in for them, so that line numbers stay true.
+        data = b"\n" * comments[0].count(b"\n") + data[comments.end() :]
+        notes.append("The comment at the top was removed.")
     if fenced := _FENCED.fullmatch(data):
         data = fenced[1]
         notes.append("A Markdown code fence was removed.")
@@ -93,7 +101,7 @@ def _read_exchange(data: bytes) -> list[Capture]:
     if is_request(document):
         return [_finish(_request_capture(data, document))]
     first = document[0] if isinstance(document, list) and document else document
-    if isinstance(first, dict) and first.keys() & _ERROR_FIELDS:
+    if isinstance(first, dict) and (first.keys() & _ERROR_FIELDS or dialect_of_payload(first)):
         return [_finish(Capture(response_body=data))]
     raise InputError(
         "This is not a model's response, a request, a curl command or a HAR file.",

@@ -1,6 +1,7 @@
 """The model calls in an HTTP Archive, which browsers and proxies export."""
 
 import base64
+import re
 from dataclasses import replace
 from typing import Any, TypeVar
 from urllib.parse import unquote
@@ -10,7 +11,7 @@ from translators.errors import InputError
 from translators.values import JsonObject
 
 T = TypeVar("T")
-_KIND_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "text", int: "a number"}
+_KIND_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
 
 
 def is_har(document: Any) -> bool:
@@ -33,14 +34,13 @@ def read_har(document: JsonObject) -> tuple[list[Capture], list[InputError], int
 def _read_entry(entry: Any, pointer: str) -> Capture | None:
     request, response = _member(entry, "request", dict, pointer), _member(entry, "response", dict, pointer)
     sent, received = f"{pointer}/request", f"{pointer}/response"
-    if _member(request, "method", str, sent).upper() not in ("POST", ""):
+    if _member(request, "method", str, sent).strip().upper() not in ("POST", ""):
         return None
     capture = Capture(
         url=_member(request, "url", str, sent),
         request_headers=_headers(request, sent, "cookie"),
         request_body=_body(_member(request, "postData", dict, sent), f"{sent}/postData"),
-        # Browsers write 0 for a request that got no response.
-        status=max(_member(response, "status", int, received), 0) or None,
+        status=_status(response),
         response_headers=_headers(response, received, "set-cookie"),
         response_body=_body(_member(response, "content", dict, received), f"{received}/content"),
     )
@@ -48,6 +48,12 @@ def _read_entry(entry: Any, pointer: str) -> Capture | None:
         note = "The HAR holds no response body here. Browsers often leave out streams: export it with content."
         return replace(capture, notes=(note,))
     return capture
+
+
+def _status(response: JsonObject) -> int | None:
+    """Browsers write 0 for a request that got no response, and some exporters write the number as text."""
+    digits = re.fullmatch(r"([1-5][0-9]{2})(\.0)?", str(response.get("status")).strip())
+    return int(digits[1]) if digits else None
 
 
 def _headers(message: JsonObject, pointer: str, cookie_header: str) -> dict[str, str]:

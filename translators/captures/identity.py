@@ -11,7 +11,7 @@ from translators.decoding.detect import detect_reply_dialect
 from translators.providers import PROVIDERS
 from translators.requests import detect_request_dialect
 
-_HISTORY_FIELDS = ("messages", "input", "contents")
+HISTORY_FIELDS = ("messages", "input", "contents")
 _MODEL_IN_PATH = re.compile(r"/models/([^/:]+):|/model/(.+)/converse|/deployments/([^/]+)/")
 _MODEL_IN_REPLY = re.compile(rb'"model(?:Version)?"\s*:\s*"([^"\\]{1,200})"')
 _LONGEST_MODEL_NAME = 300
@@ -32,11 +32,11 @@ _HOSTS = [
 
 
 def is_request(document: Any) -> bool:
-    return isinstance(document, dict) and any(isinstance(document.get(name), str | list) for name in _HISTORY_FIELDS)
+    return isinstance(document, dict) and any(isinstance(document.get(name), str | list) for name in HISTORY_FIELDS)
 
 
 def identify(capture: Capture) -> Capture:
-    request = _request_object(capture.request_body)
+    request = request_object(capture.request_body)
     # What came back counts for more than what was sent: a request may be in the wrong dialect for its endpoint.
     dialect = detect_reply_dialect(capture.response_body or b"")
     if dialect is None and is_request(request):
@@ -44,7 +44,7 @@ def identify(capture: Capture) -> Capture:
     return replace(capture, dialect=dialect, provider=_provider_at(capture.url), model=_model(capture, request))
 
 
-def _request_object(body: bytes | None) -> dict[str, Any]:
+def request_object(body: bytes | None) -> dict[str, Any]:
     try:
         document = json.loads(body or b"{}")
     except (ValueError, RecursionError):

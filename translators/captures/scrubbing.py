@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 from zlib import crc32
 
 from translators.captures.capture import Capture
+from translators.captures.identity import HISTORY_FIELDS, request_object
 from translators.framing.framer import split_frames
 from translators.reading.credentials import (
     REMOVED,
@@ -21,7 +22,9 @@ from translators.reading.credentials import (
 from translators.reading.shell import split_commands
 
 # A response that is pasted alone can hold a key that no header gives away.
-_VENDOR_KEY = re.compile(rb"(?<![\w+/-])(?:sk-|xai-|gsk_|AIza)(?=[\w-]{0,300}[A-Za-z0-9]{20})[\w-]{30,300}")
+_VENDOR_KEY = re.compile(
+    rb"(?:(?<![\w+/-])|(?<=\\n))(?:sk-|xai-|gsk_|AIza)(?=[\w-]{0,300}[A-Za-z0-9]{20})[\w-]{30,300}"
+)
 _MOST_SECRETS = 200
 # Shorter values, such as the `none` given to a local server, would be found inside ordinary text.
 _SHORTEST_SECRET = 8
@@ -33,7 +36,7 @@ _CHECKSUM_BYTES = 4
 def scrub_capture(capture: Capture, known: frozenset[str] = frozenset()) -> Capture:
     url = strip_url(capture.url)
     # A response's request ids look like keys, and they are what a provider's support asks for.
-    sent = {name: value for name, value in capture.request_headers.items() if _is_secret_header(name, value)}
+    sent = {name: value for name, value in capture.request_headers.items() if is_secret_header(name, value)}
     received = {name: value for name, value in capture.response_headers.items() if is_credential_header(name)}
     found = {*known, *_url_secrets(capture.url), *_body_secrets(capture.request_body)}
     for name, value in (*sent.items(), *received.items()):
@@ -70,37 +73,38 @@ def secrets_in_command(text: str) -> frozenset[str]:
         header = re.fullmatch(r"(?:-H|--header=)?([\w-]+):(.*)", word)
         if word.startswith(("http://", "https://")):
             found.update(_url_secrets(word))
-        elif header and _is_secret_header(header[1], header[2]):
+        elif header and is_secret_header(header[1], header[2]):
             found.update(_header_secrets(header[1].lower(), header[2]))
         elif looks_like_key(word) and (assigned := re.fullmatch(r"(?:\w+=)?([\w.-]+)", word)):
             found.add(assigned[1])
     return frozenset(found)
 
 
-def _is_secret_header(name: str, value: str) -> bool:
+def is_secret_header(name: str, value: str) -> bool:
     return is_credential_header(name) or looks_like_key(value)
 
 
 def _header_secrets(name: str, value: str) -> list[str]:
     if "cookie" not in name:
-        return re.split(r"[\s,]+", value)
+        return [word for word in re.split(r"[\s,]+", value) if is_credential_header(name) or looks_like_key(word)]
     # Cookies also hold settings such as a time zone, which a reply may rightly repeat.
-    cookies = re.findall(r"([^\s;,=]+)=([^\s;,]+)", value)
+    cookies = re.findall(r"(?<![^\s;,])([^\s;,=]++)=([^\s;,]+)", value)
     return [held.strip('"') for key, held in cookies if is_credential_header(key) or looks_like_key(held)]
 
 
 def _url_secrets(url: str) -> list[str]:
     kept = strip_url(url)
-    pieces = re.findall(r"[^/?&;@=:#]++(?!=)", url.partition("#")[0]) if kept != url else []
+    pieces = re.findall(r"(?<![^/?&;@=:])[^/?&;@=:]++(?!=)", url.partition("#")[0]) if kept != url else []
     return [unquote(piece) for piece in pieces if piece not in kept]
 
 
 def _body_secrets(body: bytes | None) -> list[str]:
     """Find the keys that a request carries as fields, as those to gateways and MCP servers do."""
     try:
-        document = json.loads(body or b"{}")
-        lost = set(_strings(document)) - set(_strings(without_credentials(document)))
-    except (ValueError, RecursionError):
+        # The history is left alone: a URL or a token in an earlier call's arguments is what is being debugged.
+        fields = {name: value for name, value in request_object(body).items() if name not in HISTORY_FIELDS}
+        lost = set(_strings(fields)) - set(_strings(without_credentials(fields)))
+    except RecursionError:
         return []
     return [secret for text in lost for secret in (_url_secrets(text) if "://" in text else text.split()[-1:])]
 

@@ -52,6 +52,8 @@ SAVED_AS = {
     "utf-16": lambda body: body.decode().encode("utf-16"),
     "utf-16 unmarked": lambda body: body.decode().encode("utf-16-be"),
     "fenced": lambda body: b"```text\n" + body + b"\n```\n",
+    "commented": lambda body: b"# from production\n" + body,
+    "curl -i, cr": lambda body: (HEAD + body).replace(b"\r\n", b"\n").replace(b"\n", b"\r"),
     "gzip": gzip.compress,
     "chunk lines": chunk_lines,
     "curl -i": lambda body: HEAD + body,
@@ -164,6 +166,11 @@ def test_a_request_alone_keeps_its_bytes_unless_it_is_not_json():
 )
 def test_the_provider_comes_from_the_host(host, provider):
     assert only(har(entry(f"https://{host}/v1/chat/completions"))).provider == provider
+
+
+@pytest.mark.parametrize(("written", "status"), [(429, 429), ("429", 429), (200.0, 200), (0, None)])
+def test_a_hars_status_is_read_however_it_is_spelt(written, status):
+    assert only(har(entry() | {"response": {"status": written}})).status == status
 
 
 def test_a_har_gives_each_model_call_and_says_what_it_skipped():

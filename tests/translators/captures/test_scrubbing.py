@@ -43,6 +43,14 @@ def test_ordinary_values_are_not_taken_for_credentials():
     assert json.loads(archived(reply=reply, headers=headers).response_body)["error"]["message"] == reply
 
 
+def test_a_url_in_an_earlier_call_is_kept():
+    url = "https://example.com/commit/" + "a1" * 20
+    call = {"type": "tool_use", "input": {"url": url}}
+    capture = archived(reply=url, body={"messages": [{"role": "assistant", "content": [call]}]})
+    assert url.encode() in capture.request_body
+    assert url.encode() in capture.response_body
+
+
 def test_a_vendors_key_is_scrubbed_from_a_response_that_stands_alone():
     head = b"HTTP/2 401\nset-cookie: id=1\nrequest-id: req_011CeCGmMJJGRCp7xgjqapmJ\n\n"
     (capture,) = read_capture(head + b'{"error": "Bad key sk-proj-%b"}' % (b"a1" * 20))
