@@ -76,6 +76,18 @@ class References:
                 return TOO_DEEP
         return None
 
+    def unrolls_past_limit(self) -> bool:
+        """Whether it is too large with each recursion inlined until it repeats. Dense cycles grow as a factorial."""
+        size = 0
+        pending = [("", frozenset([""]))]
+        while pending and size <= MAX_INLINED_SCHEMA_BYTES:
+            pointer, path = pending.pop()
+            target = self._targets[pointer]
+            size += target.size
+            if len(path) <= MAX_NESTING:
+                pending += ((other, path | {other}) for other in target.refers_to if other not in path)
+        return size > MAX_INLINED_SCHEMA_BYTES
+
     def _look_up(self, reference: str) -> str | None:
         address, _, fragment = reference.partition("#")
         fragment = unquote(fragment)

@@ -11,7 +11,7 @@ from translators.findings import schema_codes as codes
 from translators.pointers import enclosing_pointers
 from translators.schema.cache import SizedCache
 from translators.schema.keywords import compact, excerpt
-from translators.schema.references import TOO_DEEP, References
+from translators.schema.references import TOO_DEEP, TOO_LARGE, References
 from translators.schema.rewrites.references import send_definitions
 from translators.schema.rule_sets import RULE_SETS
 from translators.schema.rules import Rules
@@ -115,6 +115,9 @@ def _translate(tool_name: str, authored: str, rules: Rules) -> TranslatedSchema:
     references = References(json.loads(authored))
     if references.limit_passed:
         return _refused(tool_name, authored, codes.SCHEMA_TOO_LARGE, references.limit_passed)
+    cuts_recursion = rules.fallback is None and (rules.references == "inlined" or not rules.recursion)
+    if cuts_recursion and references.recursive and references.unrolls_past_limit():
+        return _refused(tool_name, authored, codes.SCHEMA_TOO_LARGE, TOO_LARGE)
     try:
         return _rewrite(Walk(tool_name, references, rules))
     except Untranslatable as stop:

@@ -80,7 +80,7 @@ class Walk:
         return node
 
     def copy_target(self, pointer: str, via: tuple[str, ...] = ()) -> Node:
-        """Copy the target of a reference. Cycles can multiply in ways that no estimate sees, so the cost is counted."""
+        """Copy the target of a reference. Merges inline too, which no estimate foresees, so the cost is counted."""
         self._inlined_bytes += self.references.size_of(pointer)
         if self._inlined_bytes > MAX_INLINED_SCHEMA_BYTES:
             raise self.past_limit(TOO_LARGE)

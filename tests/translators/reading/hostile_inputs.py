@@ -21,7 +21,6 @@ def alias_bomb():
 def tangle():
     """Every definition refers to every other, so the ways to inline them grow as a factorial."""
     everything = object_of(**{f"p{n}": {"$ref": f"#/$defs/d{n}"} for n in range(14)})
-    everything["description"] = "Padding, to reach the limit in fewer steps. " * 100
     return everything | {"$defs": {f"d{n}": everything for n in range(14)}}
 
 
