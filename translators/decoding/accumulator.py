@@ -130,7 +130,7 @@ class Accumulator:
     def stop(self, word: str, meanings: Mapping[str, StopReason], detail: str = "", *, is_last: bool = True) -> None:
         """Take the provider's stop reason. Where more may follow it, `is_last` leaves doubtful calls open."""
         reason = meanings.get(word.lower(), "other") if word else "end"
-        self._text.flush()
+        self._text.flush(is_cut=reason in ("length", "blocked", "error"))
         if reason == "error":
             self.outcome.fail(named_failure(word, detail))
         self.outcome.stop("tool_calls" if reason == "end" and self.calls.drafts else reason, word, detail)
@@ -142,7 +142,7 @@ class Accumulator:
         self.journal.events.append(Stopped(self.journal.frame, self.outcome.reason or reason, word or None))
 
     def fail(self, failure: Failure) -> None:
-        self._text.flush()
+        self._text.flush(is_cut=True)
         self.outcome.fail(failure)
 
     def settle_calls(self) -> None:
@@ -162,7 +162,7 @@ class Accumulator:
         self._doubtful.clear()
 
     def close(self) -> None:
-        self._text.flush()
+        self._text.flush(is_cut=self.outcome.cut_by is not None)
         for draft in self.drafts:
             self._drop_half_pair(draft)
             if isinstance(draft, CallDraft) and draft.ended and draft.has_late_fragments:
@@ -218,11 +218,10 @@ class Accumulator:
         text, draft.half_pair = draft.half_pair + text, ""
         if text and "\ud800" <= text[-1] <= "\udbff":
             text, draft.half_pair = text[:-1], text[-1]
-        replaced: set[str] = set()
-        text = storable(text, replaced)
-        if replaced:
+        mended = well_formed(text)
+        if mended.count("\ufffd") > text.count("\ufffd"):
             self._report_half_pair(draft)
-        return text
+        return mended
 
     def _drop_half_pair(self, draft: Draft) -> None:
         if draft.half_pair:

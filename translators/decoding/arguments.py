@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
+from pydantic_core import from_json, to_json
+
 from translators.decoding.wire_values import excerpt, nests_deeper, storable
 from translators.limits import MAX_NESTING
 from translators.values import JsonObject
@@ -87,13 +89,27 @@ def _split_values(text: str) -> list[tuple[str, Any]]:
             value, at = decoder.raw_decode(text, start)
         except (ValueError, RecursionError):
             return []
-        if nests_deeper(value, MAX_NESTING):
+        if nests_deeper(text[start:at], MAX_NESTING):
             return []
         values.append((text[start:at], value))
     return values
 
 
+def _parse_plain(text: str) -> JsonObject | None:
+    """Parse an object that has nothing to report, several times faster than with hooks that say what is wrong."""
+    try:
+        value = from_json(text, allow_inf_nan=False)
+        written = to_json(value)
+    except (ValueError, TypeError):
+        return None
+    # A repeated key takes its colon with it when the value is written again.
+    is_faithful = written.count(b":") == text.count(":") and "\\u003" not in text and b"Infinity" not in written
+    return value if is_faithful and isinstance(value, dict) and not nests_deeper(text, MAX_NESTING) else None
+
+
 def _parse(text: str) -> Arguments:
+    if (plain := _parse_plain(text)) is not None:
+        return Arguments(text, plain)
     result = Arguments(text)
 
     def build_object(pairs: list[tuple[str, Any]]) -> JsonObject:
@@ -121,7 +137,7 @@ def _parse(text: str) -> Arguments:
         result.value = {}
     elif not isinstance(value, dict):
         result.problem = f"they are {_JSON_TYPES[type(value)]}, not an object"
-    elif nests_deeper(value, MAX_NESTING):
+    elif nests_deeper(text, MAX_NESTING):
         result.problem = _TOO_DEEP
     else:
         result.value = storable(value, result.replaced) if _ESCAPED_SURROGATE.search(text) else value

@@ -104,7 +104,7 @@ class CallRouter:
                 return None
             # A nameless fragment under a new index: some hosts count deltas, not calls.
             draft = known or self._last
-            return draft if known or not _is_complete(draft) else None
+            return draft if known or not _starts_over(draft, fragment) else None
         draft = holder if holder.provider_id == call_id else known or holder
         has_new_id = bool(call_id and draft.provider_id and call_id != draft.provider_id)
         if not name:

@@ -8,9 +8,10 @@ from pydantic_core import from_json
 
 from translators.decoding.accumulator import Accumulator
 from translators.decoding.detect import dialect_of_payload
-from translators.decoding.failures import Failure, looks_like_error, named_failure, read_failure, read_page
+from translators.decoding.failures import Failure, holds_error, looks_like_error, named_failure, read_failure, read_page
+from translators.decoding.journal import MAX_FINDINGS_PER_CODE
 from translators.decoding.readers import READERS
-from translators.decoding.wire_values import as_label, as_object, excerpt, load_leniently, well_formed
+from translators.decoding.wire_values import as_label, excerpt, load_leniently, well_formed
 from translators.errors import InputError
 from translators.events import Event
 from translators.findings import reply_codes as codes
@@ -54,16 +55,13 @@ class Decoder:
             chunk = b"" if self._is_closed else chunk[: max(0, len(chunk) + self._room)]
             if not chunk:
                 return []
-        events = self._journal.events = []
-        self._read_frames(self._framer.feed(chunk))
-        return events
+        return self._read_frames(self._framer.feed(chunk))
 
     def close(self) -> list[Event]:
         if self._is_closed:
             return []
-        events = self._journal.events = []
         self._is_closed = True
-        self._read_frames(self._framer.close())
+        events = self._read_frames(self._framer.close())
         for step in (self._reader.close, self._judge_ending, self._accumulator.close):
             try:
                 step()
@@ -90,11 +88,13 @@ class Decoder:
         self._final = reply if self._is_closed else None
         return reply
 
-    def _read_frames(self, frames: list[Frame]) -> None:
+    def _read_frames(self, frames: list[Frame]) -> list[Event]:
+        journal = self._journal
+        events = journal.events = []
         if self._keeps_frames:
             self.frames += frames
         for frame in frames:
-            self._journal.frame = frame.index
+            journal.frame = frame.index
             try:
                 try:
                     payload = from_json(frame.data)
@@ -112,6 +112,7 @@ class Decoder:
             except Exception as error:
                 # The bytes matter most when something is wrong, so a bug here must not lose the rest of them.
                 self._report_bug(error)
+        return events
 
     def _read_odd_frame(self, frame: Frame, payload: Any) -> JsonObject | None:
         """Deal with a frame that is not a plain JSON object, and return an object if it does hold one."""
@@ -130,6 +131,7 @@ class Decoder:
         elif isinstance(payload, dict) and not problem:
             return payload
         else:
+            del self._unreadable[MAX_FINDINGS_PER_CODE:]
             self._unreadable.append((frame, problem or "it is not a JSON object"))
             if self._has_known_frame and not self._is_closed:
                 self._report_unreadable()
@@ -155,7 +157,7 @@ class Decoder:
             self._has_known_frame = True
             self._report_unreadable()
         is_error = frame.name == "error" or self._is_refused or looks_like_error(payload)
-        if _holds_error(payload) or (is_error and not is_known):
+        if holds_error(payload) or (is_error and not is_known):
             self._accumulator.fail(read_failure(payload))
         elif not is_known and payload:
             self._likely_dialect = self._likely_dialect or dialect_of_payload(payload, frame.name)
@@ -204,9 +206,3 @@ class Decoder:
 
     def _report_bug(self, error: Exception) -> None:
         self._journal.report(codes.DECODER_FAILED, f"{type(error).__name__}: {excerpt(str(error), 200)}")
-
-
-def _holds_error(payload: JsonObject) -> bool:
-    """Some hosts send `error: null`, or an error object with nothing in it, beside a good reply."""
-    error = payload.get("error")
-    return any(as_object(error).values()) if isinstance(error, dict) else bool(error)

@@ -164,3 +164,9 @@ def _read_note(fields: JsonObject) -> str:
     except ValueError:
         upstream = upstream.strip()
     return f"The upstream host said: {excerpt(upstream, 500)}"
+
+
+def holds_error(payload: JsonObject) -> bool:
+    """Some hosts send `error: null`, or an error object with nothing in it, beside a good reply."""
+    error = payload.get("error")
+    return any(as_object(error).values()) if isinstance(error, dict) else bool(error)

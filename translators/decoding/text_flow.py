@@ -31,10 +31,10 @@ class TextFlow:
             self._show(draft, text)
         self._take(draft, self._scanner.feed(text, self._journal.frame))
 
-    def flush(self) -> None:
+    def flush(self, *, is_cut: bool = False) -> None:
         if self._draft:
             draft, self._draft = self._draft, None
-            self._take(draft, self._scanner.flush())
+            self._take(draft, self._scanner.flush(is_cut=is_cut))
             if self._stray_markup:
                 self._report_stray_markup(draft)
 

@@ -14,6 +14,8 @@ SURROGATE = re.compile("[\ud800-\udfff]")
 # Where `from_json` stops too. Deeper values could overflow the stack of whatever walks them.
 _MAX_FRAME_NESTING = 200
 _MAX_COUNT = 2**53
+_ONE_BRACKET_KIND = bytes.maketrans(b"{}", b"[]")
+_NOT_STRUCTURE = bytes(byte for byte in range(256) if byte not in b'"{}[]')
 
 
 class Pieces(list[str]):
@@ -82,26 +84,22 @@ def well_formed(text: str) -> str:
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
-def nests_deeper(value: Any, limit: int) -> bool:
-    level = [value]
+def nests_deeper(text: str, limit: int) -> bool:
+    """Measure valid JSON text by peeling its innermost brackets, which is many times faster than walking its value."""
+    if text.count("{") + text.count("[") <= limit:
+        return False
+    unescaped = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
+    brackets = b"".join(unescaped.translate(_ONE_BRACKET_KIND, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')[::2])
     for _ in range(limit):
-        level = [
-            child
-            for item in level
-            if isinstance(item, (dict, list))
-            for child in (item.values() if isinstance(item, dict) else item)
-            if isinstance(child, (dict, list))
-        ]
-        if not level:
-            return False
-    return True
+        brackets = brackets.replace(b"[]", b"")
+    return bool(brackets)
 
 
 def load_leniently(text: str) -> Any:
     """Parse what `from_json` refuses: half surrogate pairs and raw control characters. Raises `ValueError`."""
     try:
         value = json.loads(text, strict=False)
-        if not nests_deeper(value, _MAX_FRAME_NESTING):
+        if not nests_deeper(text, _MAX_FRAME_NESTING):
             return value
     except RecursionError:
         pass

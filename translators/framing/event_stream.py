@@ -20,10 +20,15 @@ class EventStreamSplitter(Tiling):
         self._skipped = 0
         # A stream repeats one header block for every delta.
         self._last_block = b""
-        self._last_headers: dict[str, str] | None = {}
+        self._last_labels = _read_labels(b"")
 
     def feed(self, chunk: bytes) -> list[Frame]:
         buffer, frames = self._buffer, []
+        # A chunk is usually one whole message, which needs no buffering.
+        if not buffer and len(chunk) >= _OVERHEAD:
+            total, header_bytes, checksum = _PRELUDE.unpack_from(chunk)
+            if header_bytes + _OVERHEAD <= total == len(chunk) and crc32(chunk[:8]) == checksum:
+                return [self._read_message(chunk, header_bytes)]
         buffer += chunk
         while len(buffer) - self._skipped >= _PRELUDE.size:
             at = self._skipped
@@ -33,7 +38,8 @@ class EventStreamSplitter(Tiling):
             elif at:
                 frames.append(self._take_damaged(at, "its length fields fail their checksum"))
             elif len(buffer) >= total:
-                frames.append(self._take_message(total, header_bytes))
+                frames.append(self._read_message(bytes(buffer[:total]), header_bytes))
+                del buffer[:total]
             else:
                 break
         return frames
@@ -48,25 +54,26 @@ class EventStreamSplitter(Tiling):
         frame.binary, frame.damage, self._skipped = True, damage, 0
         return frame
 
-    def _take_message(self, total: int, header_bytes: int) -> Frame:
-        message = bytes(self._buffer[:total])
-        del self._buffer[:total]
+    def _read_message(self, message: bytes, header_bytes: int) -> Frame:
         payload_start = _PRELUDE.size + header_bytes
         block = message[_PRELUDE.size : payload_start]
         if block != self._last_block:
-            self._last_block, self._last_headers = block, _read_headers(block)
-        headers = self._last_headers or {}
-        name = headers.get(":event-type") or headers.get(":exception-type") or headers.get(":error-code", "")
-        data = message[payload_start:-_CHECKSUM_BYTES] or headers.get(":error-message", "").encode()
-        frame = self.next_frame(total, data, name)
-        frame.binary = True
+            self._last_block, self._last_labels = block, _read_labels(block)
+        name, error_message, damage, is_error = self._last_labels
         if crc32(message[:-_CHECKSUM_BYTES]) != int.from_bytes(message[-_CHECKSUM_BYTES:]):
-            frame.damage = "its content fails its checksum"
-        elif self._last_headers is None:
-            frame.damage = "its headers are malformed"
-        else:
-            frame.is_error = headers.get(":message-type") in ("exception", "error")
-        return frame
+            damage, is_error = "its content fails its checksum", False
+        data, index, start = message[payload_start:-_CHECKSUM_BYTES] or error_message, self.count, self.offset
+        self.count, self.offset = index + 1, start + len(message)
+        return Frame(index, start, self.offset, name, data, True, damage, is_error)
+
+
+def _read_labels(block: bytes) -> tuple[str, bytes, str, bool]:
+    """Return the frame's name, its error message, what is wrong with its headers, and whether it is an error."""
+    headers = _read_headers(block)
+    if headers is None:
+        return "", b"", "its headers are malformed", False
+    name = headers.get(":event-type") or headers.get(":exception-type") or headers.get(":error-code", "")
+    return name, headers.get(":error-message", "").encode(), "", headers.get(":message-type") in ("exception", "error")
 
 
 def _read_headers(block: bytes) -> dict[str, str] | None:

@@ -21,8 +21,19 @@ class SseSplitter(Tiling):
         self._data: list[bytes] = []
         self._has_lines = False
         self._is_bare = False
+        # What came before the last event's payload. While nothing is pending, the next event likely starts the same.
+        self._head: bytes | None = None
+        self._head_name = ""
 
     def feed(self, chunk: bytes) -> list[Frame]:
+        head = self._head
+        if head and chunk.startswith(head) and chunk[-2:] == b"\n\n":
+            data = chunk[len(head) : -2]
+            if _LF not in data and _CR not in data:
+                index, start = self.count, self.offset
+                self.count = index + 1
+                self.offset = end = start + len(chunk)
+                return [Frame(index, start, end, self._head_name, data)]
         frames: list[Frame] = []
         if _CR in chunk:
             self._read_lines(chunk, frames)
@@ -37,10 +48,8 @@ class SseSplitter(Tiling):
             if self._length or self._unfinished_line or line[:6] != b"data: " or _LF in line:
                 self._read_lines(block + b"\n\n", frames)
                 continue
-            start = self.offset
-            self.offset = end = start + len(block) + 2
-            frames.append(Frame(self.count, start, end, name[7:].decode("utf-8", "replace") if name else "", line[6:]))
-            self.count += 1
+            self._head, self._head_name = block[: len(block) - len(line) + 6], name[7:].decode("utf-8", "replace")
+            frames.append(self.next_frame(len(block) + 2, line[6:], self._head_name))
         if rest:
             self._read_lines(rest, frames)
         return frames
@@ -53,6 +62,7 @@ class SseSplitter(Tiling):
         return frames
 
     def _read_lines(self, chunk: bytes, frames: list[Frame]) -> None:
+        self._head = None
         self._unfinished_line += chunk
         if _LF not in chunk and _CR not in chunk:
             return

@@ -26,6 +26,8 @@ class Source(Cursor):
     def __init__(self, tools: Mapping[str, Tool]) -> None:
         super().__init__()
         self.tools = tools
+        # The text ended early, so its end closes nothing.
+        self.is_cut = False
 
     def typed(self, tool: str, key: str, text: str) -> Any:
         return type_parameter(text, key, self.tools[tool].parameters if tool in self.tools else {})
@@ -234,7 +236,8 @@ def json_or_key_tags(source: Source) -> Calls:
 def _end_of_tags(source: Source, closers: tuple[str, ...], *, has_arguments: bool) -> Reading[None]:
     """A stop sequence often eats the closing tag, so the end of the text closes a call that has arguments."""
     is_closed = yield from source.peek(*closers)
-    if not is_closed and not (has_arguments and source.at == len(source.text) and source.is_final):
+    has_ended = source.at == len(source.text) and source.is_final and not source.is_cut
+    if not is_closed and not (has_arguments and has_ended):
         raise NoCallError(f"`{closers[0]}` does not follow where it should")
 
 

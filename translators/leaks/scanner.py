@@ -53,9 +53,9 @@ class LeakScanner:
         self._source.extend(text)
         return self._scan()
 
-    def flush(self) -> list[Scanned]:
+    def flush(self, *, is_cut: bool = False) -> list[Scanned]:
         """The text has ended, or something else has come between: decide on whatever is held."""
-        self._source.is_final = True
+        self._source.is_final, self._source.is_cut = True, is_cut
         found = self._scan()
         self._source.is_final = False
         return found
@@ -76,7 +76,7 @@ class LeakScanner:
         while match := self._search(source.text, source.at):
             marker, source.at = match[0], match.start()
             self._give_back()
-            if not self._code.is_in_code(marker[0]) or (self._is_in_thought and marker[:2] == "</"):
+            if self._is_in_thought or not self._code.is_in_code(marker[0]):
                 if marker in BY_OPENER and not self._is_in_thought:
                     source.at = match.end()
                     self._reading = self._read(BY_OPENER[marker])

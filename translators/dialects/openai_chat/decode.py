@@ -5,7 +5,7 @@ from typing import Any
 from translators.decoding.accumulator import Accumulator
 from translators.decoding.call_router import CallRouter
 from translators.decoding.drafts import ReasoningDraft, TextDraft
-from translators.decoding.failures import read_failure
+from translators.decoding.failures import holds_error, read_failure
 from translators.decoding.reader import Reader
 from translators.decoding.wire_values import (
     as_count,
@@ -47,7 +47,7 @@ class ChatReader(Reader):
         self._has_deltas = False
 
     def read(self, payload: JsonObject, name: str) -> bool:
-        if payload.get("error") and "choices" in payload:
+        if "error" in payload and "choices" in payload and holds_error(payload):
             self.reply.fail(read_failure(payload))
         choices = payload.get("choices")
         if type(choices) is list:
@@ -87,7 +87,7 @@ class ChatReader(Reader):
             elif message.get("tool_calls") and not self.reply.calls.drafts:
                 self.reply.journal.irregular("The calls came in a `message` at the end of the stream, not in deltas.")
                 self._read_calls(message, is_whole=True)
-        if "error" in choice and choice["error"]:
+        if "error" in choice and holds_error(choice):
             self.reply.fail(read_failure(choice))
         word = choice.get("finish_reason")
         if (word and word != "null") or is_whole:

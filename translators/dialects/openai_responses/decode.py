@@ -5,7 +5,7 @@ from typing import Any
 from translators.decoding.accumulator import Accumulator
 from translators.decoding.arguments import as_arguments_text, read_arguments
 from translators.decoding.drafts import CallDraft, Draft, NativeDraft, ReasoningDraft, TextDraft
-from translators.decoding.failures import read_failure
+from translators.decoding.failures import holds_error, read_failure
 from translators.decoding.reader import Reader
 from translators.decoding.wire_values import as_count, as_label, as_object, as_objects, as_text, fields_beside, total
 from translators.reply import StopReason
@@ -35,7 +35,7 @@ class ResponsesReader(Reader):
     def __init__(self, reply: Accumulator) -> None:
         super().__init__(reply)
         self._by_index: dict[int | None, Draft] = {}
-        self._by_id: dict[str, Draft] = {}
+        self._by_id: dict[str, Draft | None] = {}
         self._items: list[Draft] = []
         self._done: set[Draft] = set()
         # A message's own fragments lack whatever the leak scanner took or still holds.
@@ -44,7 +44,8 @@ class ResponsesReader(Reader):
     def read(self, payload: JsonObject, name: str) -> bool:
         kind = payload.get("type") or name
         if kind == "response.function_call_arguments.delta":
-            draft, delta = self._find(payload), payload.get("delta")
+            item_id, delta = payload.get("item_id"), payload.get("delta")
+            draft = self._by_id.get(item_id) if type(item_id) is str else None
             if type(draft) is CallDraft and type(delta) is str:
                 self.reply.add_arguments(draft, delta)
             else:
@@ -140,7 +141,8 @@ class ResponsesReader(Reader):
             draft = self.reply.open_native(kind, item)
         self._by_index[index] = draft
         if item_id := as_label(item.get("id")):
-            self._by_id[item_id] = draft
+            # An id that two items share names neither.
+            self._by_id[item_id] = None if item_id in self._by_id else draft
         self._items.append(draft)
         return draft
 
@@ -212,7 +214,7 @@ class ResponsesReader(Reader):
             output = total(output, reasoning)
         cached = as_object(usage.get("input_tokens_details")).get("cached_tokens")
         self.reply.outcome.count(input=prompt, output=output, reasoning=reasoning, cached=cached)
-        if any(as_object(response.get("error")).values()):
+        if holds_error(response):
             self.reply.fail(read_failure(response))
         reason = as_label(as_object(response.get("incomplete_details")).get("reason"))
         self.reply.stop(reason or as_label(response.get("status")) or default_status, _STOP_REASONS)
@@ -220,7 +222,7 @@ class ResponsesReader(Reader):
     def _read_output(self, items: list[JsonObject]) -> None:
         """Ids and positions may differ from the stream's, so items with no id in common pair off by kind, in order."""
         unclaimed = dict.fromkeys(self._items)
-        calls = {draft.provider_id: draft for draft in self._items if isinstance(draft, CallDraft)}
+        calls = {draft.provider_id: draft for draft in reversed(self._items) if isinstance(draft, CallDraft)}
         matches: list[Draft | None] = []
         for item in items:
             draft = self._by_id.get(as_label(item.get("id"))) or calls.get(as_label(item.get("call_id")))
