@@ -100,7 +100,7 @@ class CallRouter:
         """Return the call that the delta continues, or None if it opens one."""
         known = self._by_id.get(call_id)
         if holder is None:
-            if name or self._last is None or (call_id and not known):
+            if name or self._last is None or (not known and (call_id or not fragment)):
                 return None
             # A nameless fragment under a new index: some hosts count deltas, not calls.
             draft = known or self._last
