@@ -41,10 +41,12 @@ class Profile(Value):
     needs_unique_call_ids: bool = False
     max_tools: int | None = None
     needs_description: bool = False
-    needs_parameters: bool = False
+    needs_parameters: bool = True
     # Fields of a tool definition, beyond name, description and schema, that the target takes.
     tool_hints: tuple[str, ...] = ()
     tool_choices: tuple[str, ...] = ("auto", "none", "required", "named")
+    # Whether the choice `any` is taken as another word for `required`.
+    takes_choice_any: bool = False
     has_parallel_switch: bool = False
 
     has_error_flag: bool = False
@@ -113,7 +115,7 @@ _OPENAI: JsonObject = {
     "strict_schema_rules": "openai-strict", "has_parallel_switch": True, "takes_arguments_as_text": True,
 }  # fmt: skip
 _CONTENT_BLOCKS: JsonObject = {
-    "needs_parameters": True, "needs_unique_call_ids": True, "takes_blank_text": False, "takes_system_messages": False,
+    "needs_unique_call_ids": True, "takes_blank_text": False, "takes_system_messages": False,
     "refused_efforts": ("minimal",),
 }  # fmt: skip
 _LEGACY_FUNCTIONS: JsonObject = {
@@ -124,11 +126,12 @@ _GEMINI: JsonObject = {
     "lenient_schema_rules": "gemini-json-schema", "strict_schema_rules": "gemini-json-schema",
     "tool_name_characters": "A-Za-z0-9_.:-", "tool_name_start": "A-Za-z_", "tool_name_length": 128, "max_tools": 512,
     "needs_call_signature": True, "has_error_flag": True, "takes_system_messages": False,
+    "needs_parameters": False,
 }  # fmt: skip
 DIALECT_TRAITS: dict[str, JsonObject] = {
     "openai-chat": _OPENAI | {"lenient_schema_rules": "openai-chat"},
     "openai-responses": _OPENAI | {
-        "call_id_pattern": ".{1,64}", "needs_parameters": True, "results_follow_calls": False,
+        "call_id_pattern": ".{1,64}", "results_follow_calls": False,
     },
     "anthropic": _CONTENT_BLOCKS | {
         "lenient_schema_rules": "anthropic", "strict_schema_rules": "anthropic-strict", "tool_name_length": 128,
@@ -154,7 +157,7 @@ DIALECT_TRAITS: dict[str, JsonObject] = {
     "cohere": {
         "lenient_schema_rules": "cohere", "strict_schema_rules": "cohere-strict", "strict_scope": "request",
         "tool_name_characters": "A-Za-z0-9_", "tool_name_start": "A-Za-z_",
-        "tool_choices": ("auto", "none", "required"), "takes_arguments_as_text": True, "needs_parameters": True,
+        "tool_choices": ("auto", "none", "required"), "takes_arguments_as_text": True,
     },
 }  # fmt: skip
 

@@ -128,7 +128,10 @@ _ROWS = (
     Provider(
         "mistral", "Mistral", (_CHAT,), "https://api.mistral.ai/v1", ("MISTRAL_API_KEY",),
         ("mistral-large-4", "mistral-medium-latest", "mistral-small-latest"),
-        traits={_CHAT: {"call_id_pattern": "[A-Za-z0-9]{9}", "asks_for_usage": False, "user_may_follow_result": False}},
+        traits={_CHAT: {
+            "call_id_pattern": "[A-Za-z0-9]{9}", "asks_for_usage": False, "user_may_follow_result": False,
+            "takes_choice_any": True,
+        }},
     ),
     Provider(
         "together", "Together", (_CHAT,), "https://api-inference.together.ai/v1", ("TOGETHER_API_KEY",),

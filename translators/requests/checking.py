@@ -53,7 +53,7 @@ def _pointer(reader: Reader, place: Place) -> str:
 
 def _check_whole(body: JsonObject, conversation: Conversation, reader: Reader) -> Iterator[Finding]:
     target, choice, tools = reader.target, conversation.tool_choice, conversation.tools
-    if not conversation.messages and not continues_stored_history(body):
+    if not body.get(PARSERS[target.dialect].HISTORY_FIELD) and not continues_stored_history(body):
         yield codes.NO_MESSAGES.found("The request has no message.")
     if target.dialect == "anthropic" and target.max_tokens is None:
         yield codes.WRONG_SHAPE.found("This endpoint needs `max_tokens`.")

@@ -159,6 +159,9 @@ class _History:
             source = f"{provider.label if provider else issuer.provider} ({issuer.dialect})"
         if isinstance(part, Native):
             self.plan.report(codes.PART_DROPPED, f"The `{part.kind}` block from {source} is left out.", pointer=pointer)
+        elif isinstance(part, ToolResult) and any(isinstance(value, list) for value in part.opaque.values()):
+            message = f"Only the text and data of this result are sent; its blocks from {source} are left out."
+            self.plan.report(codes.PART_DROPPED, message, pointer=pointer)
         elif isinstance(part, Reasoning):
             self.plan.report(codes.STATE_DROPPED, f"Reasoning from {source} is left out.", pointer=pointer)
         else:

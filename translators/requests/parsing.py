@@ -54,7 +54,7 @@ def parse_target(body: Any, target: Target, path: str = "") -> Target:
     parser = PARSERS[target.dialect]
     rest = {name: copy.deepcopy(value) for name, value in body.items() if value is not None}
     settings = parser.take_settings(rest, path)
-    chosen = _UNSET | {"model": take(rest, "model", str) or target.model, "stream": bool(take(rest, "stream", bool))}
+    chosen = dict(_UNSET, model=take(rest, "model", str) or target.model, stream=bool(take(rest, "stream", bool)))
     for name in parser.CONVERSATION_FIELDS:
         take(rest, name)
     chosen |= {name: value for name, value in settings.items() if value is not None}

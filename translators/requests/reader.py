@@ -167,7 +167,9 @@ class Reader:
         if not isinstance(content, list):
             return {"content": "" if content is None else content}
         texts = [block["text"] for block in map(as_object, content) if is_text(block)]
-        return {"content": "\n".join(texts), "opaque": {} if len(texts) == len(content) else {wire_field: content}}
+        opaque = {} if len(texts) == len(content) else {wire_field: content}
+        data = [value for block in map(as_object, content) if (value := _data_of(block)) is not None]
+        return {"content": [*texts, *data] if data else "\n".join(texts), "opaque": opaque}
 
     def choose(self, mode: Any, pointer: str, names: list[Any] | None = None) -> None:
         """Set the tool choice from any dialect's word for the mode, and the tools that it is limited to."""
@@ -185,6 +187,12 @@ class Reader:
             self.choice = ToolChoice(mode=neutral)
             if names:
                 self.leave_out("the list of allowed tools", pointer)
+
+
+def _data_of(block: JsonObject) -> Any:
+    """The JSON in one of Bedrock's `json` blocks or Cohere's `document` blocks."""
+    document = as_object(block.get("document"))
+    return document.get("data") if block.get("type") == "document" else block.get("json")
 
 
 def is_text(block: JsonObject) -> bool:

@@ -32,7 +32,7 @@ def check_schemas(schemas: Sequence[RawSchema], target: Target) -> Iterator[Find
         translated = translate_schema(tool, rules_id)
         if raw.strict:
             strict.append(translated)
-        for finding in translated.findings if tool.parameters else ():
+        for finding in translated.findings if tool.parameters and translated.schema else ():
             yield from _judge(finding, raw, rules_id)
     yield from check_request_budget(strict, resolve_profile(dataclasses.replace(target, strict=True)).schema_rules)
 
@@ -63,6 +63,7 @@ def _judge(finding: Finding, raw: RawSchema, rules_id: str) -> Iterator[Finding]
         finding.change == "refused"
         or keyword in rules.refused
         or (len(steps) == 1 and keyword in rules.refused_at_root and rules_id != "ollama")
+        or (finding.code == schema_codes.KEYWORD_ADDED.code and rules_id == "openai-chat" and bool(steps))
         or (closed and finding.change != "unenforced")
     )
     fix = f"Translating it would report: {finding.message}"

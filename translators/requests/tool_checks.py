@@ -77,6 +77,8 @@ def check_tools(body: JsonObject, target: Target) -> Iterator[Finding]:
                 yield codes.WRONG_SHAPE.found("A tool's schema must be a JSON object.", pointer=at)
     yield from check_schemas(schemas, target)
     choice = body.get("tool_choice")
+    if choice == "any" and profile.takes_choice_any:
+        return
     if choice is not None and target.dialect in _CHOICES and not _takes_choice(target.dialect, choice):
         message = f"{label} takes the tool choice as {_CHOICES[target.dialect]}."
         yield codes.WRONG_TOOL_SHAPE.found(message, pointer="/tool_choice")

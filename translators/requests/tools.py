@@ -71,7 +71,7 @@ def _plan_schemas(tools: list[Tool], plan: Plan) -> list[tuple[JsonObject | None
         plan.report(codes.STRICT_NOT_SENT, f"{plan.label} has no strict mode here.")
     if plan.target.as_authored:
         return [(tool.parameters or None, strict) for tool in tools]
-    translated = [translate_schema(tool, profile.schema_rules) for tool in tools]
+    translated = [_translate(tool, profile.schema_rules, plan) for tool in tools]
     misfits = [tool.name for tool, result in zip(tools, translated, strict=True) if not result.strict_ok]
     schemas: list[tuple[JsonObject | None, bool]] = []
     enforced: list[TranslatedSchema] = []
@@ -84,11 +84,17 @@ def _plan_schemas(tools: list[Tool], plan: Plan) -> list[tuple[JsonObject | None
                 f"{tool.name!r} is sent without strict mode, which is all or nothing here: {misfits[0]!r} is unfit."
             )
             plan.report(codes.STRICT_NOT_SENT, message, tool=tool.name)
-            result = translate_schema(tool, profile.lenient_schema_rules)
+            result = _translate(tool, profile.lenient_schema_rules, plan)
         plan.findings += result.findings
         schemas.append((result.schema, strict and not relaxed))
     plan.findings += check_request_budget(enforced, profile.schema_rules)
     return schemas
+
+
+def _translate(tool: Tool, rules_id: str, plan: Plan) -> TranslatedSchema:
+    if not tool.parameters and not plan.profile.needs_parameters:
+        return TranslatedSchema("null")
+    return translate_schema(tool, rules_id)
 
 
 def _plan_tool(tool: Tool, schema: JsonObject | None, strict: bool, plan: Plan) -> PlannedTool:
@@ -103,7 +109,6 @@ def _plan_tool(tool: Tool, schema: JsonObject | None, strict: bool, plan: Plan) 
         plan.report(codes.DESCRIPTION_SUPPLIED, f"{tool.name!r} has no description; its name is sent.", tool=tool.name)
     if schema is None and plan.profile.needs_parameters:
         schema = {"type": "object", "properties": {}}
-    if schema and not tool.parameters:
         message = f"{tool.name!r} has no parameters; an object with no properties is sent."
         plan.report(codes.PARAMETERS_SUPPLIED, message, tool=tool.name)
     return PlannedTool(tool.name, name, description, schema, strict, _plan_hints(tool, plan))

@@ -69,7 +69,9 @@ def assistant_message(turn: Turn) -> JsonObject:
 
 
 def tool_call(call: ToolCall) -> JsonObject:
-    return {"id": call.id, "type": "function", "function": _function_call(call), **beside(call.opaque, "index")}
+    # Some hosts write out the empty `custom` half of the call's union, which is no part of a function call.
+    extras = beside(call.opaque, "index", "custom")
+    return {"id": call.id, "type": "function", "function": _function_call(call), **extras}
 
 
 def result_messages(turn: Turn) -> list[JsonObject]:
@@ -96,6 +98,8 @@ def _messages(plan: Plan) -> Iterator[JsonObject]:
 def _legacy_messages(plan: Plan) -> Iterator[JsonObject]:
     """The legacy form has one call per message, so parallel calls become call, result, call, result."""
     calls: list[ToolCall] = []
+    field = plan.profile.required_reasoning_field
+    later_call = {"role": "assistant", "content": None, **({field: ""} if field and plan.tools else {})}
     for turn in plan.turns:
         if turn.role == "assistant":
             calls = turn.calls
@@ -103,7 +107,7 @@ def _legacy_messages(plan: Plan) -> Iterator[JsonObject]:
         elif turn.role == "tool":
             for position, result in enumerate(turn.results):
                 if 0 < position < len(calls):
-                    yield {"role": "assistant", "content": None, "function_call": _function_call(calls[position])}
+                    yield later_call | {"function_call": _function_call(calls[position])}
                 yield {"role": "function", "name": result.name, "content": as_text(result.content)}
         else:
             calls = []
