@@ -1,0 +1,1 @@
+"""Whole conversations: the prompt, results, mock results, branches and hand-offs."""

@@ -1,0 +1,1 @@
+"""What the conversation slots of the page and the board show."""
