@@ -1,6 +1,5 @@
 """Between what a person types and a result's content. An object or an array is JSON; anything else is text."""
 
-import json
 from typing import Any
 
 from translators.errors import InputError
@@ -20,15 +19,11 @@ def read_content(text: str) -> Any:
     return read_json(text) if looks_like_json(text) and not json_problem(text) else text
 
 
-def content_text(content: Any) -> str:
-    return content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
-
-
 def json_problem(text: str) -> str:
     try:
         read_json(text)
     except InputError as error:
-        return str(error)
+        return str(error)[:1].upper() + str(error)[1:]
     return ""
 
 

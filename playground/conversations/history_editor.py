@@ -7,13 +7,14 @@ from functools import cached_property
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
-from playground.conversations.content import content_note, content_text, json_problem
+from playground.conversations.content import content_note, json_problem
 from playground.conversations.history_form import arguments_text, field_name, write_base
 from playground.web.responses import partial
 from translators.conversation import Message
 from translators.parts import Part, Reasoning, Text, ToolCall, ToolResult
 from translators.requests.pairing import Pairing, Place, pair_results
 from translators.requests.signatures import is_signed
+from translators.requests.wire import as_text
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class HistoryEditor:
         elif isinstance(part, ToolCall):
             text, problems = arguments_text(part), _call_problems(part)
         elif isinstance(part, ToolResult):
-            text = content_text(part.content)
+            text = as_text(part.content)
             problems = [_pairing_problem(place, pairing), content_note(text)]
         return PartFields(
             part=part,

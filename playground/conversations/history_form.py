@@ -11,12 +11,12 @@ from typing import Any
 from django.http import QueryDict
 from pydantic import TypeAdapter, ValidationError
 
-from playground.conversations.content import as_typed, content_text, read_content
+from playground.conversations.content import as_typed, read_content
 from playground.web.errors import Refusal
 from translators.conversation import Message, unused_id
 from translators.parts import Part, Text, ToolCall, ToolResult
 from translators.requests.pairing import Place, pair_results
-from translators.requests.wire import parse_arguments
+from translators.requests.wire import as_text, parse_arguments
 
 _MESSAGES = TypeAdapter(list[Message])
 _WIRE_CONTENT = ("content", "output", "response", "result")
@@ -62,7 +62,7 @@ def _edited(part: Part, name: str, data: QueryDict) -> Part:
         changes["is_error"] = f"{name}-error" in data
         if (text := typed("id", part.call_id)) is not None:
             changes["call_id"] = text.strip()
-        if (text := typed("text", content_text(part.content))) is not None:
+        if (text := typed("text", as_text(part.content))) is not None:
             # The wire's own content, kept when it held more than text, would be sent in place of the edit.
             beside_content = {field: value for field, value in part.opaque.items() if field not in _WIRE_CONTENT}
             changes |= {"content": read_content(text), "opaque": beside_content}
@@ -70,7 +70,7 @@ def _edited(part: Part, name: str, data: QueryDict) -> Part:
 
 
 def arguments_text(call: ToolCall) -> str:
-    return call.arguments_text or ("" if call.arguments is None else content_text(call.arguments))
+    return call.arguments_text or ("" if call.arguments is None else as_text(call.arguments))
 
 
 def rearrange(messages: list[Message], action: str, tool_name: str) -> Place | None:

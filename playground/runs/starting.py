@@ -5,6 +5,7 @@ from functools import partial
 from django.db import transaction
 
 from playground.connections.endpoints import endpoint_of, list_endpoints
+from playground.conversations.looping import converse
 from playground.runs.engine import engine
 from playground.runs.models import Run
 from playground.runs.planning import Job, create_run, plan_exchange
@@ -26,4 +27,4 @@ def start_run(session: Session) -> Run:
 
 
 def start_job(job: Job) -> None:
-    engine.launch(job.exchange.run, job.exchange.lane_id, partial(engine.perform, job))
+    engine.launch(job.exchange.run, job.exchange.lane_id, partial(converse, job))
