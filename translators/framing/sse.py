@@ -89,7 +89,7 @@ class SseSplitter(Tiling):
                 self._dispatch(frames)
             self._name = field[6:].removeprefix(b" ").decode("utf-8", "replace")
         elif not field.startswith(_IGNORED_FIELDS):
-            if self._data and not self._is_bare and self._data[-1].endswith(_WHOLE_ENDINGS):
+            if self._data and self._stands_apart(line):
                 self._dispatch(frames)
             self._is_bare = self._is_bare or not self._data
             self._data.append(line)
@@ -99,6 +99,15 @@ class SseSplitter(Tiling):
     def _begins_another(self, value: bytes) -> bool:
         """No JSON text has `{` straight after `}`, so this never splits a true multi-line event."""
         return self._data[-1].rstrip().endswith(_WHOLE_ENDINGS) and value.lstrip().startswith(_WHOLE_OPENINGS)
+
+    def _stands_apart(self, line: bytes) -> bool:
+        """Whether a line with no field name begins a frame, as in JSON lines under a note or a code fence."""
+        first, last = self._data[0], self._data[-1]
+        if not self._is_bare:
+            return last.endswith(_WHOLE_ENDINGS)
+        if not first.startswith((b"{", b"[")):
+            return line.startswith(b"{")
+        return last.endswith(b"}") and not last[:1].isspace() and line[0] not in b" \t,]}"
 
     def _dispatch(self, frames: list[Frame]) -> None:
         if self._has_lines:

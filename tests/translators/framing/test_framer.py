@@ -53,6 +53,11 @@ def test_comments_are_frames_and_data_lines_join():
     assert [(frame.name, frame.data, frame.end) for frame in frames] == [("", b"", 6), ("x", b"{\n}", 32)]
 
 
+def test_json_lines_are_found_among_other_lines():
+    lines = [b"```json", A, B, b"```"]
+    assert [frame.data for frame in frames_of(b"\n".join(lines))] == lines
+
+
 def test_page_is_one_frame():
     assert [frame.data for frame in frames_of(b"<p>a\n\nb")] == [b"<p>a\n\nb"]
 
