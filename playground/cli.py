@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
+from playground.commands.terminal import one_line, printable
 from playground.environment import SettingError
 from translators.errors import InputError
 
@@ -38,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str) -> int:
-    print(f"toolwire: {message}", file=sys.stderr)
+    print(f"toolwire: {printable(one_line(message))}", file=sys.stderr)
     return 2
 
 
