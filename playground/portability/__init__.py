@@ -1,0 +1,1 @@
+"""What each target would do to each tool, and which tool a provider's error is about."""

@@ -1,0 +1,74 @@
+"""The targets that the grid compares: a session's lanes, or every provider."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from string import ascii_uppercase
+
+from playground.sessions.draft import Lane
+from translators.profiles import resolve_profile
+from translators.providers import PROVIDERS, provider_of
+from translators.target import Target
+
+# All that a profile has to say about a tool's definition. Providers that agree on these share a column.
+_TOOL_TRAITS = {
+    "schema_rules", "lenient_schema_rules", "strict_scope", "tool_name_characters", "tool_name_start",
+    "tool_name_length", "max_tools", "needs_description", "needs_parameters",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Column:
+    id: str
+    label: str
+    detail: str
+    target: Target
+    # Other providers that treat every tool in the same way.
+    alike: tuple[str, ...] = ()
+    # Set for a lane's column.
+    letter: str = ""
+
+    @property
+    def name(self) -> str:
+        if self.letter:
+            return f"lane {self.letter}"
+        return f"{self.label} ({self.detail})" if self.detail else self.label
+
+    @property
+    def is_strict(self) -> bool:
+        return self.target.strict and resolve_profile(self.target).strict_schema_rules is not None
+
+
+_OPENAPI_FIELD = {"gemini_schema_field": "parameters"}
+_MAIN_COLUMNS = (
+    Column("openai-responses", "OpenAI", "Responses", Target("openai-responses")),
+    Column("openai-chat", "OpenAI", "Chat Completions", Target("openai-chat")),
+    Column("anthropic", "Anthropic", "", Target("anthropic")),
+    Column("gemini-json", "Gemini", "parametersJsonSchema", Target("gemini")),
+    Column("gemini-openapi", "Gemini", "parameters", Target("gemini", profile_overrides=_OPENAPI_FIELD)),
+    Column("gemini-interactions", "Gemini", "Interactions", Target("gemini-interactions")),
+)
+
+
+def lane_columns(lanes: list[Lane]) -> list[Column]:
+    targets = [replace(lane.target(), extra_body={}) for lane in lanes]
+    return [
+        Column(lane.id, provider_of(target).label, lane.dialect, target, letter=letter)
+        for letter, lane, target in zip(ascii_uppercase, lanes, targets, strict=False)
+    ]
+
+
+@cache
+def provider_columns(*, strict: bool) -> tuple[Column, ...]:
+    columns = [replace(column, target=replace(column.target, strict=strict)) for column in _MAIN_COLUMNS]
+    groups: dict[tuple[str, bool], list[Column]] = {}
+    for column in _other_providers({provider_of(column.target).id for column in columns}, strict):
+        traits = resolve_profile(column.target).model_dump_json(include=_TOOL_TRAITS)
+        groups.setdefault((traits, column.is_strict), []).append(column)
+    return (*columns, *(replace(first, alike=tuple(each.label for each in rest)) for first, *rest in groups.values()))
+
+
+def _other_providers(shown: set[str], strict: bool) -> Iterator[Column]:
+    for provider in PROVIDERS.values():
+        if provider.base_url and provider.id not in shown:
+            yield Column(provider.id, provider.label, "", Target(provider.dialects[0], provider.id, strict=strict))

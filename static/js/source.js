@@ -1,0 +1,91 @@
+// The box that takes a paste or a file. Its form, marked data-source="URL", is previewed as it changes.
+import { announce, delegate } from "./events.js";
+import { notify } from "./notices.js";
+import { applyUpdates, send } from "./requests.js";
+
+const PAUSE_MS = 150;
+// A text box freezes the page on more than this, so a larger paste is held as a file.
+const LARGEST_TEXT = 500_000;
+// Enough for the server to see that a file is past its limit.
+const LARGEST_UPLOAD = 50_000_001;
+let timer;
+let pending;
+
+async function preview(form) {
+  pending?.abort();
+  const { signal } = (pending = new AbortController());
+  const pane = form.querySelector("[data-source-preview]");
+  pane.ariaBusy = "true";
+  try {
+    const response = await send(form.dataset.source, { method: "POST", body: new FormData(form), signal }, true);
+    const text = await response.text();
+    if (form.isConnected) await applyUpdates(text);
+    announce("source-previewed", { form });
+  } catch {
+    if (!signal.aborted) notify("That could not be sent. Is Toolwire running, and is the file still there?", "error");
+  }
+  if (!signal.aborted) pane.ariaBusy = "false";
+}
+
+/** Put a file in the box, or with none, go back to the text, which was kept. */
+export function setFile(form, file) {
+  const files = new DataTransfer();
+  if (file) files.items.add(file.size > LARGEST_UPLOAD ? new File([file.slice(0, LARGEST_UPLOAD)], file.name) : file);
+  form.elements.file.files = files.files;
+  form.elements.text.hidden = Boolean(file);
+  form.querySelector(".source-file").hidden = !file;
+  form.querySelector("[data-file-name]").textContent = file ? `${file.name} (${file.size.toLocaleString("en")} bytes)` : "";
+  clearTimeout(timer);
+  preview(form);
+}
+
+/** Take files that are dropped anywhere on the page. `findForm` may have to open the form first. */
+export function acceptDrops(findForm) {
+  const hasFile = (event) => event.dataTransfer?.types.includes("Files");
+  document.addEventListener("dragover", (event) => {
+    if (!hasFile(event)) return;
+    event.preventDefault();
+    document.body.toggleAttribute("data-dropping", true);
+  });
+  document.addEventListener("dragleave", (event) => event.relatedTarget || document.body.removeAttribute("data-dropping"));
+  document.addEventListener("drop", async (event) => {
+    if (!hasFile(event)) return;
+    event.preventDefault();
+    document.body.removeAttribute("data-dropping");
+    const [file, ...others] = event.dataTransfer.files;
+    if (others.length) notify(`One file is read at a time, so only ${file.name} was taken.`);
+    const form = await findForm();
+    if (form) setFile(form, file);
+  });
+}
+
+delegate("input", "[data-source] [name=text]", (box) => {
+  clearTimeout(timer);
+  timer = setTimeout(preview, PAUSE_MS, box.form);
+});
+
+delegate("paste", "[data-source] [name=text]", (box, event) => {
+  const text = event.clipboardData.getData("text");
+  const file = text.length > LARGEST_TEXT ? new File([text], "Pasted text") : !text && event.clipboardData.files[0];
+  if (!file) return;
+  event.preventDefault();
+  setFile(box.form, file);
+});
+
+delegate("change", "[data-source] [name=file]", (input) => setFile(input.form, input.files[0]));
+
+delegate("click", "[data-remove-file]", ({ form }) => {
+  setFile(form);
+  form.elements.text.focus();
+});
+
+delegate("click", "[data-source] [data-line]", ({ form, dataset }) => {
+  const box = form.elements.text;
+  const lines = box.value.split("\n", Number(dataset.line));
+  const before = [...lines.pop()].slice(0, dataset.column - 1).join("");
+  const offset = [...lines, before].join("\n").length;
+  // Focus scrolls to the caret only when it is a point.
+  box.setSelectionRange(offset, offset);
+  box.focus();
+  box.setSelectionRange(offset, offset + 1);
+});
