@@ -28,6 +28,10 @@ def test_preview_never_vanishes_inside_an_escape():
     assert all(isinstance(parse_prefix(text[:end]), dict) for end in range(1, len(text) + 1))
 
 
+def test_preview_stops_at_the_nesting_limit():
+    assert json.dumps(parse_prefix("[" * 100)) == "[" * 64 + "null" + "]" * 64
+
+
 def test_brackets_in_strings_are_not_nesting():
     text = json.dumps([{'"]]': ["\\", "[" * 99, "", {}]}])
     assert (nests_deeper(text, 3), nests_deeper(text, 4)) == (True, False)
