@@ -108,7 +108,7 @@ REASONING_VOIDED = FindingKind(
 )  # fmt: skip
 SYSTEM_MOVED = FindingKind(
     "system-moved", "warning", "translation",
-    "The target has no system role inside a conversation, so the text joins the system prompt.",
+    "Not every model of this dialect takes a system message mid-conversation, so the text joins the system prompt.",
 )  # fmt: skip
 TEXT_ADDED = FindingKind(
     "text-added", "info", "translation",

@@ -78,14 +78,14 @@ def _check_results(body: JsonObject, pairing: Pairing, reader: Reader) -> Iterat
     by_item_id = {
         as_string(call.opaque.get("id")): place for place, call in unanswered.items() if call.opaque.get("id")
     }
-    for place in pairing.orphans:
+    for place, reason in pairing.orphans.items():
         wire_id, pointer = pairing.results[place].call_id, _pointer(reader, place)
         if wire_id in by_item_id:
             call = unanswered.pop(by_item_id.pop(wire_id))
             message = f"{wire_id!r} is the item's `id`; the result must carry its `call_id`, {call.provider_id!r}."
             yield codes.RESULT_KEYED_BY_ITEM_ID.found(message, pointer=pointer)
         elif not continues_stored_history(body):
-            yield codes.ORPHAN_RESULT.found(pairing.orphan_reason(place), pointer=pointer)
+            yield codes.ORPHAN_RESULT.found(reason, pointer=pointer)
         elif wire_id.startswith("fc_") and reader.target.dialect == "openai-responses":
             message = f"{wire_id!r} looks like an item's `id`; a result must carry the call's `call_id`."
             yield codes.RESULT_KEYED_BY_ITEM_ID.found(message, pointer=pointer, severity="warning")

@@ -52,7 +52,7 @@ def encode_request(conversation: Conversation, target: Target) -> SentRequest:
         content=content,
         tool_aliases=plan.tool_aliases,
         call_ids=plan.call_ids,
-        signatures=tuple(plan.signatures),
+        signatures=tuple(plan.signatures.values()),
         tool_pointers={
             tool.authored_name: spelled.schema_pointer.format(position)
             for position, tool in enumerate(plan.tools)

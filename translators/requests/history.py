@@ -40,7 +40,6 @@ class _History:
         self.plan = plan
         self.profile = plan.profile
         self.pairing = pair_results(self.messages)
-        self.orphans = set(self.pairing.orphans)
         self.misplaced = set(self.pairing.misplaced)
         self.wire_ids: set[str] = set()
         self.names = dict(plan.tool_aliases)
@@ -53,7 +52,7 @@ class _History:
             if not isinstance(part, ToolResult):
                 if fitted := self._fit_part(part, place, kept):
                     kept[place] = fitted
-            elif place in self.orphans:
+            elif place in self.pairing.orphans:
                 orphans.append(self._fit_orphan(part, place))
         if orphans:
             self._add_results(orphans)
@@ -105,13 +104,12 @@ class _History:
             self._add_results(results)
 
     def _replace(self, index: int, pointer: str, needed: str, sent: str) -> None:
-        self.plan.signatures[:] = [record for record in self.plan.signatures if record.pointer != pointer]
         self._record(index, pointer, "replaced")
         message = f"{self.plan.label} needs {needed} and the history has none of its own, so {sent} is sent."
         self.plan.report(codes.SIGNATURE_REPLACED, message, pointer=pointer)
 
     def _record(self, index: int, pointer: str, fate: Literal["kept", "dropped", "replaced"]) -> None:
-        self.plan.signatures.append(SignatureRecord(pointer=pointer, issuer=self.messages[index].issuer, fate=fate))
+        self.plan.signatures[pointer] = SignatureRecord(pointer=pointer, issuer=self.messages[index].issuer, fate=fate)
 
     def _is_own(self, index: int) -> bool:
         message = self.messages[index]
@@ -195,7 +193,7 @@ class _History:
         repeated = wanted in (siblings if own and not self.profile.needs_unique_call_ids else self.wire_ids)
         wire_id = wanted
         if repeated or not (issued or self.profile.takes_call_id(wanted)):
-            wire_id = call_id_alias(wanted, self.wire_ids)
+            wire_id = call_id_alias(call.id if repeated else wanted, self.wire_ids)
             reason = "is already in use" if repeated else f"has a form that {self.plan.label} refuses"
             message = f"The call id {wanted!r} {reason}; it is sent as {wire_id!r}."
             self.plan.report(codes.ID_ALIASED, message, pointer=pointer_to(place))
@@ -227,7 +225,7 @@ class _History:
 
     def _fit_orphan(self, result: ToolResult, place: Place) -> Part:
         if not continues_stored_history(self.plan.target.extra_body):
-            self.plan.report(codes.ORPHAN_RESULT, self.pairing.orphan_reason(place), pointer=pointer_to(place))
+            self.plan.report(codes.ORPHAN_RESULT, self.pairing.orphans[place], pointer=pointer_to(place))
         wire_id = self.plan.call_ids.get(result.call_id, result.call_id)
         return self._fit_result(result, place, wire_id, self.names.get(result.name, result.name))
 

@@ -19,15 +19,10 @@ class Pairing:
     results: dict[Place, ToolResult] = field(default_factory=dict)
     # From a call's place to its result's.
     answers: dict[Place, Place] = field(default_factory=dict)
-    orphans: list[Place] = field(default_factory=list)
+    # Each with the reason.
+    orphans: dict[Place, str] = field(default_factory=dict)
     # Results with something other than results between them and their call's message.
     misplaced: list[Place] = field(default_factory=list)
-
-    def orphan_reason(self, place: Place) -> str:
-        call_id = self.results[place].call_id
-        if any(call.id == call_id and at < place for at, call in self.calls.items()):
-            return f"The call {call_id!r} already has a result."
-        return f"The result for {call_id or self.results[place].name!r} answers no earlier call."
 
 
 def pair_results(messages: Sequence[Message]) -> Pairing:
@@ -46,7 +41,7 @@ def pair_results(messages: Sequence[Message]) -> Pairing:
             pairing.results[place] = part
             candidates = waiting.get(part.call_id)
             if not candidates:
-                pairing.orphans.append(place)
+                pairing.orphans[place] = _orphan_reason(part, was_called=candidates is not None)
                 continue
             call = min(candidates, key=lambda at: (-at[0], at[1]))
             candidates.remove(call)
@@ -54,6 +49,12 @@ def pair_results(messages: Sequence[Message]) -> Pairing:
             if call[0] != last_speaker:
                 pairing.misplaced.append(place)
     return pairing
+
+
+def _orphan_reason(result: ToolResult, *, was_called: bool) -> str:
+    if was_called:
+        return f"The call {result.call_id!r} already has a result."
+    return f"The result for {result.call_id or result.name!r} answers no earlier call."
 
 
 def pointer_to(place: Place) -> str:

@@ -7,11 +7,11 @@ from typing import Any
 from translators.conversation import Conversation
 from translators.dialects import dialect_named
 from translators.errors import InputError
-from translators.limits import MAX_NESTING
+from translators.limits import MAX_NESTING, nests_too_deep
 from translators.reading.shapes import ToolSet, read_tool_definitions
 from translators.requests.reader import Reader
 from translators.requests.registry import PARSERS
-from translators.requests.wire import as_object, depth_of, take
+from translators.requests.wire import as_object, take
 from translators.target import Target
 from translators.values import JsonObject
 
@@ -54,10 +54,10 @@ def parse_target(body: Any, target: Target, path: str = "") -> Target:
     parser = PARSERS[target.dialect]
     rest = {name: copy.deepcopy(value) for name, value in body.items() if value is not None}
     settings = parser.take_settings(rest, path)
-    chosen = dict(_UNSET, model=take(rest, "model", str) or target.model, stream=bool(take(rest, "stream", bool)))
+    chosen: JsonObject = {"model": take(rest, "model", str) or target.model, "stream": bool(take(rest, "stream", bool))}
     for name in parser.CONVERSATION_FIELDS:
         take(rest, name)
-    chosen |= {name: value for name, value in settings.items() if value is not None}
+    chosen |= _UNSET | {name: value for name, value in settings.items() if value is not None}
     chosen["profile_overrides"] = target.profile_overrides | chosen.get("profile_overrides", {})
     return dataclasses.replace(target, extra_body={k: v for k, v in rest.items() if v not in ({}, [])}, **chosen)
 
@@ -76,5 +76,5 @@ def require_request(body: Any, target: Target) -> None:
     field = PARSERS[target.dialect].HISTORY_FIELD
     if body.get(field) is None and not any(_tool_fields(body).values()):
         raise InputError(f"This is no {label} request: it has neither `{field}` nor tools.")
-    if depth_of(body) > _MAX_BODY_DEPTH:
+    if nests_too_deep(body, _MAX_BODY_DEPTH):
         raise InputError(f"The request is nested more than {_MAX_BODY_DEPTH} levels deep.")

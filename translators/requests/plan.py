@@ -63,7 +63,8 @@ class Plan:
     parallel_calls: bool | None = None
     tool_aliases: dict[str, str] = field(default_factory=dict)
     call_ids: dict[str, str] = field(default_factory=dict)
-    signatures: list[SignatureRecord] = field(default_factory=list)
+    # By pointer.
+    signatures: dict[str, SignatureRecord] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
 
     @property

@@ -130,8 +130,10 @@ class Reader:
             self.wrong("This call has no name.", pointer)
         text = "" if arguments is None else as_text(arguments)
         provider_id = as_string(wire_id) or None
+        # A derived id has a form that no provider issues, so that no stray result can match it.
+        wanted = provider_id if provider_id and provider_id not in self._ids else f"call_p{len(self._ids) + 1}"
         call = ToolCall(
-            id=unused_id(provider_id or f"call_{len(self._ids) + 1}", self._ids),
+            id=unused_id(wanted, self._ids),
             provider_id=provider_id,
             name=as_string(name),
             arguments_text=text,

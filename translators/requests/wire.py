@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from translators.limits import MAX_NESTING
+from translators.limits import nests_too_deep
 from translators.values import JsonObject
 
 
@@ -72,10 +72,6 @@ def objects_in(value: Any) -> Iterator[JsonObject]:
     return (item for level in levels(value) for item in level if isinstance(item, dict))
 
 
-def depth_of(value: Any) -> int:
-    return sum(1 for _ in levels(value))
-
-
 def parse_arguments(text: str) -> JsonObject | None:
     """The object that a call's text holds; empty for no arguments, and None if it is anything else."""
     if text.strip() in ("", "null"):
@@ -85,4 +81,4 @@ def parse_arguments(text: str) -> JsonObject | None:
         json.dumps(value, allow_nan=False)
     except (ValueError, RecursionError):
         return None
-    return value if isinstance(value, dict) and depth_of(value) <= MAX_NESTING else None
+    return value if isinstance(value, dict) and not nests_too_deep(value) else None

@@ -125,6 +125,12 @@ def test_a_tool_that_cannot_be_strict_is_sent_without():
     assert [f.tool for f in all_or_none.findings if f.code == "strict-not-sent"] == ["get_tide"]
 
 
+def test_a_required_schema_is_supplied_even_as_authored():
+    sent = encode_request(chat(tools=(Tool(name="ping"),)), dataclasses.replace(CLAUDE, as_authored=True))
+    assert sent.body["tools"] == [{"name": "ping", "input_schema": {"type": "object", "properties": {}}}]
+    assert codes(sent.findings) == ["parameters-supplied"]
+
+
 def test_the_strict_budget_is_summed_over_the_request():
     tools = [TIDE.model_copy(update={"name": f"t{n}"}) for n in range(21)]
     strict = dataclasses.replace(CLAUDE, strict=True)

@@ -156,6 +156,14 @@ def test_an_id_that_is_reused_each_turn_pairs_with_its_own_result():
     assert parts[0].id == parts[1].call_id != parts[2].id == parts[3].call_id
 
 
+def test_an_orphan_is_not_mistaken_for_the_answer_to_a_call_with_a_derived_id():
+    turn = {"role": "assistant", "tool_calls": [{"id": "0", "function": {"name": "t", "arguments": "{}"}}] * 2}
+    results = [{"role": "tool", "tool_call_id": call_id, "content": "ok"} for call_id in ("0", "call_2")]
+    target = Target("openai-chat")
+    sent = encode_request(parse_request({"messages": [turn, *results]}, target), target)
+    assert {"orphan-result", "missing-result"} <= set(codes(sent.findings))
+
+
 def test_a_pasted_id_that_its_own_endpoint_refuses_is_mapped():
     target = Target("openai-chat", "mistral")
     turn = {"role": "assistant", "tool_calls": [{"id": "call_1", "function": {"name": "t", "arguments": "{}"}}]}

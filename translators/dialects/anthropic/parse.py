@@ -11,18 +11,26 @@ from translators.values import JsonObject
 HISTORY_FIELD = "messages"
 CONVERSATION_FIELDS: tuple[str, ...] = ("messages", "system", "tools", "tool_choice")
 
-ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
+_ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "system"}
 
 
 def read_body(body: JsonObject, reader: Reader) -> None:
     reader.add_content("system", body.get("system"), "/system")
     for message, pointer in reader.objects(body.get("messages"), "/messages"):
-        role = reader.start_message(message, pointer, ROLES)
+        role = start_message(message, pointer, reader)
         for block, place in reader.blocks(message.get("content"), f"{pointer}/content"):
             _read_block(role, block, place, reader)
         for name in beside(message, "role", "content"):
             reader.wrong(f"A message has only `role` and `content` here; `{name}` is left out.", pointer)
     read_choice(body.get("tool_choice"), "/tool_choice", reader)
+
+
+def start_message(message: JsonObject, pointer: str, reader: Reader) -> Role:
+    """Newer models take a system message inside a conversation, but none takes one at its start."""
+    role = reader.start_message(message, pointer, _ROLES)
+    if role == "system" and not reader.drafts:
+        reader.wrong("The system prompt belongs in the top-level `system` field.", pointer)
+    return role
 
 
 def _read_block(role: Role, block: JsonObject, pointer: str, reader: Reader) -> None:

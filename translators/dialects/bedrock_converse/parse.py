@@ -19,7 +19,7 @@ _PATH = re.compile(r"/model/(.+)/converse(-stream)?")
 def read_body(body: JsonObject, reader: Reader) -> None:
     reader.add_content("system", body.get("system"), "/system")
     for message, pointer in reader.objects(body.get("messages"), "/messages"):
-        role = reader.start_message(message, pointer, claude.ROLES)
+        role = claude.start_message(message, pointer, reader)
         if isinstance(message.get("content"), str):
             reader.wrong('Converse takes content as blocks, such as [{"text": …}].', f"{pointer}/content")
         for block, place in reader.blocks(message.get("content"), f"{pointer}/content"):
