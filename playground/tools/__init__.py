@@ -1,0 +1,1 @@
+"""The list of tools, the form that edits one, and export."""

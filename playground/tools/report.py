@@ -1,0 +1,38 @@
+"""What the list and the form say about a tool. It is remembered, so a long list checks only what changed."""
+
+from dataclasses import dataclass
+
+from translators.findings import Finding, tool_codes
+from translators.limits import MEGABYTE
+from translators.schema import Measure, check_tool, measure_tool
+from translators.schema.cache import SizedCache
+from translators.tool import Tool
+
+
+@dataclass(frozen=True)
+class Report:
+    measure: Measure
+    name_findings: list[Finding]
+    schema_findings: list[Finding]
+
+    @property
+    def problems(self) -> list[Finding]:
+        return [each for each in (*self.name_findings, *self.schema_findings) if each.severity != "info"]
+
+    @property
+    def tone(self) -> str:
+        severities = {each.severity for each in self.problems}
+        return "error" if "error" in severities else "warning" if severities else "ok"
+
+
+_reports: SizedCache[Report] = SizedCache(20 * MEGABYTE)
+
+
+def report_on(tool: Tool) -> Report:
+    key = tool.model_dump_json()
+    if (report := _reports.get(key)) is None:
+        findings = check_tool(tool)
+        about_name = [each for each in findings if each.code == tool_codes.TOOL_NAME_INVALID.code]
+        report = Report(measure_tool(tool), about_name, [each for each in findings if each not in about_name])
+        _reports.put(key, report, len(key) + 1000 * (1 + len(findings)))
+    return report
