@@ -1,0 +1,43 @@
+// Result boxes: one result for all lanes, and Ctrl+Enter to continue.
+import { remember } from "./conversations-typed.js";
+import { delegate } from "./events.js";
+import { notify } from "./notices.js";
+
+const fieldsOf = (box) => [box.querySelector("textarea"), box.querySelector("[type=checkbox]")];
+
+function boxesFor(tool, lane) {
+  return [...lane.querySelectorAll("[data-result]")].filter((box) => box.dataset.tool === tool);
+}
+
+/** Of a lane's calls to the same tool: the one with most arguments in common, then the one in the same place. */
+function matchIn(lane, source) {
+  const leaves = new Set(source.dataset.leaves.split(" "));
+  const place = boxesFor(source.dataset.tool, source.closest("[data-lane]")).indexOf(source);
+  const scored = boxesFor(source.dataset.tool, lane).map((box, index) => ({
+    box,
+    score: 2 * box.dataset.leaves.split(" ").filter((leaf) => leaves.has(leaf)).length + Number(index === place),
+  }));
+  return scored.sort((a, b) => b.score - a.score)[0]?.box;
+}
+
+delegate("click", "[data-give-to-all]", (button) => {
+  const source = button.closest("[data-result]");
+  const [{ value }, { checked }] = fieldsOf(source);
+  const lanes = [...document.querySelectorAll("[data-lane]")].filter((lane) => !lane.contains(source));
+  const matches = lanes.map((lane) => matchIn(lane, source)).filter(Boolean);
+  for (const [text, error] of matches.map(fieldsOf)) {
+    text.value = value;
+    error.checked = checked;
+    remember(text);
+    remember(error);
+  }
+  const count = matches.length;
+  notify(count ? `Given to ${count} other lane${count > 1 ? "s" : ""}.` : "No other lane is waiting on this tool.");
+});
+
+// Before the page's own shortcut, which would start the conversation again.
+delegate("keydown", "[data-typed], #fork", (element, event) => {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  if (!event.repeat) (element.form ?? element).requestSubmit();
+}, true);

@@ -1,0 +1,53 @@
+"""Continue: sends the next turn of one lane, or of all that are waiting."""
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+
+from playground.connections.endpoints import endpoint_of, list_endpoints
+from playground.conversations.results import typed_history
+from playground.conversations.turns import check_can_go_on, with_current_inputs
+from playground.runs.lookup import find_exchange, lock_idle_lane
+from playground.runs.models import Exchange, State
+from playground.runs.planning import Job, plan_exchange
+from playground.runs.starting import start_job
+from playground.sessions.access import Access, owner_writes
+from playground.sessions.editing import find_by_id
+from playground.web.errors import Refusal
+from playground.web.responses import notice, respond
+
+
+@owner_writes
+def continue_lane(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
+    start_job(_plan_next(request, access, find_exchange(access, exchange_id)))
+    return respond()
+
+
+@owner_writes
+def continue_all(request: HttpRequest, access: Access) -> HttpResponse:
+    """One lane that cannot go on does not hold up the others."""
+    posted = [int(text) for text in request.POST.getlist("exchange") if text.isdecimal() and len(text) < 16]
+    refusals = []
+    for exchange in Exchange.objects.filter(id__in=posted, run__session=access.session).order_by("id"):
+        if exchange.reply.tool_calls or request.POST.get(f"x{exchange.id}-follow-up", "").strip():
+            try:
+                start_job(_plan_next(request, access, exchange))
+            except Refusal as refusal:
+                refusals.append(notice(f"{exchange.lane.model} was not continued. {refusal}", "error"))
+    return respond(*refusals)
+
+
+def _plan_next(request: HttpRequest, access: Access, last: Exchange) -> Job:
+    draft, run = access.session.draft, last.run
+    if last.state != State.DONE:
+        raise Refusal("This turn has no whole reply to answer. Retry it, or continue in another lane.")
+    messages = typed_history(last, request.POST, draft)
+    if messages[-1].role == "assistant":
+        raise Refusal("There is no call to answer. Type a message first.")
+    check_can_go_on(run, messages)
+    lane = find_by_id(draft.lanes, last.lane_id)
+    endpoint = endpoint_of(lane, list_endpoints(access.session.owner))
+    with transaction.atomic():
+        lock_idle_lane(run, lane.id)
+        if run.exchanges.filter(lane_id=lane.id, id__gt=last.id).exists():
+            raise Refusal("This turn has been answered already. Branch from it to try another answer.", status=409)
+        return plan_exchange(run, lane, with_current_inputs(messages, draft), endpoint, parent_id=last.id)
