@@ -1,0 +1,1 @@
+"""Who agrees with whom: the lanes of a run, or two runs, side by side."""

@@ -52,7 +52,7 @@ class LaneForm(forms.Form):
 
     def clean_connection(self) -> str:
         reference: str = self.cleaned_data["connection"]
-        if reference not in self._endpoints:
+        if reference not in {*self._endpoints, self._lane.connection}:
             raise forms.ValidationError("This connection no longer exists. Choose another.")
         return reference
 

@@ -5,7 +5,6 @@ room fills from its follower.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from string import ascii_uppercase
 
 from django.http import QueryDict
@@ -17,10 +16,12 @@ from playground.lanes.warnings import warnings_before_sending
 from playground.limits import MAX_LANES
 from playground.live.cards import Card, cards_of
 from playground.runs.lookup import find_run
-from playground.runs.models import ACTIVE_STATES, Exchange, Run
+from playground.runs.models import ACTIVE_STATES, Exchange, Run, State
 from playground.sessions.access import Access
 from playground.sessions.draft import Draft, Lane
 from playground.simulator import SCENARIOS
+from playground.trials.models import Series
+from playground.trials.tally import Tally, tally_run
 from translators.dialects import DIALECTS
 from translators.findings import Finding
 
@@ -68,6 +69,17 @@ class Column:
     endpoint: Endpoint
     turns: list[Turn]
     warnings: tuple[Finding, ...]
+    # In a repeat, these take the place of the turns; `series` is set while it is under way.
+    tally: Tally | None = None
+    series: Series | None = None
+
+    @property
+    def exchanges(self) -> list[Exchange]:
+        return [turn.exchange for turn in self.turns]
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ACTIVE_STATES
 
     @property
     def id(self) -> str:
@@ -79,6 +91,11 @@ class Column:
 
     @property
     def state(self) -> str:
+        if self.series:
+            return State.STREAMING
+        if self.tally:
+            is_whole = len(self.tally.trials) == self.tally.planned
+            return (State.DONE if self.tally.judged else State.FAILED) if is_whole else State.CANCELLED
         return self.last.state if self.last else "idle"
 
     @property
@@ -105,12 +122,16 @@ class Board:
         return self.access.can_edit and not self.is_pinned
 
     @property
+    def is_capture(self) -> bool:
+        return self.is_pinned and any(column.last and column.last.is_pasted for column in self.columns)
+
+    @property
     def has_room(self) -> bool:
         return len(self.inputs.lanes) < MAX_LANES
 
-    @cached_property
+    @property
     def is_running(self) -> bool:
-        return self.run is not None and self.run.exchanges.filter(state__in=ACTIVE_STATES).exists()
+        return any(column.is_active for column in self.columns)
 
     @property
     def inputs_changed(self) -> bool:
@@ -118,7 +139,7 @@ class Board:
 
     @property
     def active_exchanges(self) -> list[Exchange]:
-        return [turn.exchange for column in self.columns for turn in column.turns if turn.exchange.is_active]
+        return [exchange for column in self.columns for exchange in column.exchanges if exchange.is_active]
 
     def render_sections(self) -> dict[str, SafeString]:
         sections = SECTIONS if self.is_editable else SECTIONS | READ_ONLY_SECTIONS
@@ -143,7 +164,9 @@ def load_board(access: Access, run_number: int | None = None) -> Board:
     run = session.runs.order_by("-number").first() if run_number is None else find_run(access, run_number)
     is_pinned = run_number is not None
     inputs = run.inputs if run and is_pinned else session.draft
-    threads = load_threads(run) if run else {}
+    repeat = run if run and run.trials > 1 else None
+    threads = load_threads(run) if run and not repeat else {}
+    tallies, series = (tally_run(repeat, inputs.expectation), Series.under_way(repeat)) if repeat else ({}, {})
     lanes = {lane.id: lane for lane in inputs.lanes}
     if is_pinned:
         # A lane can be changed or added, by a retry or a hand-off, after its run began.
@@ -152,11 +175,13 @@ def load_board(access: Access, run_number: int | None = None) -> Board:
     warnings = warnings_before_sending(conversation, list(lanes.values())) if access.can_edit and not is_pinned else {}
     columns = [
         Column(
-            letter,
-            lane,
-            endpoint_of(lane, endpoints),
-            [*map(Turn, threads.get(lane.id, ()))],
-            warnings.get(lane.id, ()),
+            letter=letter,
+            lane=lane,
+            endpoint=endpoint_of(lane, endpoints),
+            turns=[Turn(exchange) for exchange in threads.get(lane.id, ())],
+            warnings=warnings.get(lane.id, ()),
+            tally=tallies.get(lane.id),
+            series=series.get(lane.id),
         )
         for letter, lane in zip(ascii_uppercase, lanes.values(), strict=False)
     ]

@@ -5,6 +5,7 @@ from django.db import models
 
 class Ending(models.TextChoices):
     FINISHED = "finished", "Finished"
+    NO_RESPONSE = "no-response", "Request only"
     UNSENT = "unsent", "Not sent"
     UNREACHABLE = "unreachable", "No connection"
     TIMED_OUT = "timed-out", "Timed out"

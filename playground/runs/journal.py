@@ -4,6 +4,7 @@ All the lanes of a process share one transaction per tick, which is also the pac
 """
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -25,8 +26,13 @@ class Track:
     pending: list[Chunk] = field(default_factory=list)
     pending_bytes: int = 0
     stored_bytes: int = 0
-    # Set once nothing more can be stored, which is the sender's cue to hang up.
+    # Set once nothing more can be stored.
     lost: ExchangeEnded | None = None
+    on_loss: Callable[[], object] | None = None
+
+
+def describe_loss(error: Error) -> str:
+    return f"The reply could not be saved: the database failed ({error})."
 
 
 class Journal:
@@ -69,13 +75,15 @@ class Journal:
                 stored = await database.write(_store, batches)
                 reason = "The exchange was ended or deleted elsewhere."
             except Error as error:
-                stored, reason = set(), f"The reply could not be saved: the database failed ({error})."
+                stored, reason = set(), describe_loss(error)
             for track, batch in batches.items():
                 if batch.exchange_id in stored:
                     track.stored_bytes += len(batch.data)
                     _announce(track.exchange, batch)
                 else:
                     track.lost = ExchangeEnded(Ending.INTERRUPTED, reason)
+                    if track.on_loss:
+                        track.on_loss()
 
 
 def _announce(exchange: Exchange, batch: ChunkBatch) -> None:

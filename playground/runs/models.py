@@ -43,6 +43,7 @@ class State(models.TextChoices):
 
 
 ACTIVE_STATES = (State.WAITING, State.STREAMING)
+PASTED_LABEL = "Pasted capture"
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,10 @@ class Exchange(models.Model):
         return self.state in ACTIVE_STATES
 
     @property
+    def is_pasted(self) -> bool:
+        return self.connection_label == PASTED_LABEL
+
+    @property
     def progress(self) -> Progress:
         """What an ended exchange shows."""
         calls = {call.id: call for call in self.reply.tool_calls}
@@ -108,7 +113,9 @@ class Exchange(models.Model):
     def failure(self) -> Failure | None:
         if self.ending == Ending.FINISHED:
             return explain_reply(self.reply, self.status or 200, self.wait_s)
-        return explain_ending(Ending(self.ending), self.ending_detail) if self.ending else None
+        if self.ending in {"", Ending.NO_RESPONSE}:
+            return None
+        return explain_ending(Ending(self.ending), self.ending_detail)
 
     def new_decoder(self, *, keep_frames: bool = False) -> Decoder:
         return Decoder(self.target, tools=self.conversation.tools, status=self.status or 200, keep_frames=keep_frames)

@@ -15,7 +15,7 @@ from playground.connections.scrubbing import Scrubber, scrub_text
 from playground.runs import database
 from playground.runs.bus import Alert, SessionChanged, bus
 from playground.runs.endings import Ending, ExchangeEnded
-from playground.runs.journal import Journal, Track
+from playground.runs.journal import Journal, Track, describe_loss
 from playground.runs.models import Chunk, State
 from playground.runs.planning import Job
 from playground.runs.recording import Recording, end_from_storage, save_result
@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 # The message of a task's cancellation when the server, not the user, is stopping it.
 SHUTDOWN = "shutdown"
 MAX_PENDING_BYTES = MEGABYTE
+SAVE_ATTEMPTS = 5
 # Others may name the account or set a cookie, and a session can be shared.
 RECORDED_HEADER = re.compile(
     r"content-(type|encoding|length)|transfer-encoding|date|server|via|location|cf-ray|x-should-retry|x-amzn-errortype"
@@ -46,7 +47,9 @@ class Sending:
         """Whatever happens, the exchange ends in a named way. Only cancellation is passed on."""
         ending, detail = Ending.FINISHED, ""
         try:
-            async with asyncio.timeout(settings.PROVIDER_TOTAL_TIMEOUT_S):
+            async with asyncio.timeout(settings.PROVIDER_TOTAL_TIMEOUT_S) as deadline:
+                # A reply that cannot be stored is not worth paying for, so it times out at once.
+                self._track.on_loss = lambda: deadline.expired() or deadline.reschedule(0)
                 await self._transfer()
         except ExchangeEnded as ended:
             ending, detail = ended.ending, scrub_text(ended.detail, self._job.endpoint.secrets)
@@ -61,6 +64,7 @@ class Sending:
             logger.exception("Exchange %s failed inside Toolwire", self._exchange.id)
             ending, detail = Ending.INTERRUPTED, "Toolwire itself failed. The server's log has the details."
         finally:
+            self._track.on_loss = None
             await asyncio.shield(self._end(ending, detail))
 
     async def _transfer(self) -> None:
@@ -77,8 +81,6 @@ class Sending:
                 self._take(self._scrubber.feed(data))
                 if self._track.pending_bytes > MAX_PENDING_BYTES:
                     await self._journal.flush()
-                if self._track.lost:
-                    raise self._track.lost
 
     def _begin(self, response: httpx.Response) -> None:
         exchange = self._exchange
@@ -109,15 +111,25 @@ class Sending:
             with suppress(ExchangeEnded):
                 self._take(self._scrubber.close())
         await self._journal.flush()
-        try:
-            if lost := self._track.lost:
-                await database.write(end_from_storage, exchange, lost.ending, lost.detail)
-            else:
-                (self._recording or Recording(exchange)).end(ending, detail, at_ms)
-                await database.write(save_result, exchange)
-        except Error as error:
-            exchange.state = State.FAILED
-            bus.publish(Alert(self._job.session_id, f"A reply could not be saved: the database failed ({error})."))
+        if not self._track.lost:
+            (self._recording or Recording(exchange)).end(ending, detail, at_ms)
+        await self._save()
         calls = [call.name for call in exchange.reply.tool_calls]
         logger.info("Exchange %s: %s, status %s, calls %r", exchange.id, exchange.ending, exchange.status, calls)
         bus.publish(SessionChanged(self._job.session_id))
+
+    async def _save(self) -> None:
+        """Try for a while, since locks pass and disks get cleared. After that, the sweep ends the exchange."""
+        for attempt in range(SAVE_ATTEMPTS):
+            try:
+                if lost := self._track.lost:
+                    await database.write(end_from_storage, self._exchange, lost.ending, lost.detail)
+                else:
+                    await database.write(save_result, self._exchange)
+            except Error as error:
+                if attempt == 0:
+                    bus.publish(Alert(self._job.session_id, describe_loss(error)))
+                await asyncio.sleep(1)
+            else:
+                return
+        self._exchange.state = State.FAILED

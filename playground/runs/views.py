@@ -48,7 +48,8 @@ def retry(request: HttpRequest, access: Access, exchange_id: int) -> HttpRespons
 def history(request: HttpRequest, access: Access) -> HttpResponse:
     runs = access.session.runs.order_by("-number")
     page = Paginator(runs, HISTORY_PAGE_SIZE).get_page(request.GET.get("page"))
-    return show_panel(request, access, "dialog", "runs/_history.html", {"page": page})
+    latest = runs.values_list("number", flat=True).first()
+    return show_panel(request, access, "dialog", "runs/_history.html", {"page": page, "latest": latest})
 
 
 @owner_writes

@@ -14,6 +14,8 @@ from translators.tool import Tool
 from translators.values import JsonObject
 
 SIMULATOR = "simulator"
+# The connection of a lane that came from a capture or a file, until the user chooses one of their own.
+CAPTURED = "captured"
 
 # These become parts of URLs and element ids, also when they come from an imported file.
 ShortId = Annotated[str, Field(pattern=r"^[a-z0-9]{1,16}$")]

@@ -4,10 +4,12 @@ from typing import Any, Literal
 
 from translators.values import Value
 
+Match = Literal["equal", "contains", "any"]
+
 
 class ArgumentRule(Value):
     pointer: str
-    match: Literal["equal", "contains", "any"] = "equal"
+    match: Match = "equal"
     value: Any = None
 
 

@@ -13,8 +13,6 @@ import "./tools.js";
 import "./importing.js";
 import "./portability.js";
 import "./conversations.js";
-import "./comparison.js";
-import "./trials.js";
 import "./inspector.js";
 import "./captures.js";
 import "./sharing.js";

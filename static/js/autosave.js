@@ -4,6 +4,7 @@ import { applyUpdates, send } from "./requests.js";
 
 const PAUSE_MS = 200;
 const RETRY_MS = 3000;
+const UNAVAILABLE = 503;
 const edited = new Set();
 const failed = new Set();
 const invalid = new Set();
@@ -26,6 +27,7 @@ async function save(form, keepalive) {
     const body = new URLSearchParams(new FormData(form));
     const response = await send(form.dataset.autosave, { method: "POST", body, keepalive });
     if (!response.ok) failed.add(form);
+    if (response.status === UNAVAILABLE) setTimeout(retry, RETRY_MS);
     if (response.headers.has("X-Unsaved")) invalid.add(form);
     else invalid.delete(form);
     await applyUpdates(await response.text());

@@ -34,12 +34,15 @@ def chat_frame(delta=None, finish_reason=None):
     return f"data: {json.dumps({'choices': [choice]})}\n\n".encode()
 
 
+def chat_fragment(text):
+    return chat_frame({"tool_calls": [{"index": 0, "function": {"arguments": text}}]})
+
+
 def chat_call(name, *steps):
     """A Chat Completions stream with one call. Each text is a fragment of its arguments; other steps pass through."""
     yield chat_frame({"tool_calls": [{"index": 0, "id": "call_a", "function": {"name": name, "arguments": ""}}]})
     for step in steps:
-        is_fragment = isinstance(step, str)
-        yield chat_frame({"tool_calls": [{"index": 0, "function": {"arguments": step}}]}) if is_fragment else step
+        yield chat_fragment(step) if isinstance(step, str) else step
     yield chat_frame(finish_reason="tool_calls") + b"data: [DONE]\n\n"
 
 

@@ -70,6 +70,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("finished", "Finished"),
+                            ("no-response", "Request only"),
                             ("unsent", "Not sent"),
                             ("unreachable", "No connection"),
                             ("timed-out", "Timed out"),

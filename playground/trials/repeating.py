@@ -1,0 +1,105 @@
+"""Sends a run's first turn many times in each lane, a few at once, pausing when the provider asks."""
+
+import asyncio
+from contextlib import suppress
+from datetime import timedelta
+from time import monotonic
+
+from django.db import Error, transaction
+from django.utils import timezone
+
+from playground.connections.endpoints import Endpoint, endpoint_of, list_endpoints
+from playground.runs import database
+from playground.runs.bus import Alert, SessionChanged, bus
+from playground.runs.endings import Ending
+from playground.runs.engine import engine
+from playground.runs.models import Exchange, Run
+from playground.runs.planning import Job, create_run, plan_exchange
+from playground.runs.recording import end_from_storage
+from playground.runs.sweeping import HEARTBEAT_S
+from playground.sessions.draft import Lane
+from playground.sessions.models import Session
+from playground.trials.models import Series
+from playground.web.errors import Refusal
+
+DEFAULT_CONCURRENCY = 3
+MAX_CONCURRENCY = 8
+# For a 429 that names no wait.
+DEFAULT_PAUSE_S = 5
+MAX_PAUSE_S = 600
+# No later trial would fare better after one of these.
+_HOPELESS_STATUSES = {401, 402, 403, 404}
+
+
+def start_repeat(session: Session, trials: int, concurrency: int = DEFAULT_CONCURRENCY) -> Run:
+    if not session.draft.lanes:
+        raise Refusal("There is no lane to repeat. Add one first.")
+    endpoints = list_endpoints(session.owner)
+    with transaction.atomic():
+        run = create_run(session, trials)
+        series = [Series.objects.create(run=run, lane_id=lane.id) for lane in run.inputs.lanes]
+    for lane, row in zip(run.inputs.lanes, series, strict=True):
+        engine.launch(run, lane.id, _Repeat(run, lane, endpoint_of(lane, endpoints), row.id, concurrency).run)
+    return run
+
+
+class _Repeat:
+    def __init__(self, run: Run, lane: Lane, endpoint: Endpoint, series_id: int, concurrency: int) -> None:
+        self._run, self._lane, self._endpoint, self._concurrency = run, lane, endpoint, concurrency
+        self._series = Series.objects.filter(id=series_id)
+        self._waiting = list(range(run.trials))
+        self._resume_at = 0.0
+
+    async def run(self) -> None:
+        heartbeat = asyncio.create_task(self._beat())
+        try:
+            # Unlike a task group, `gather` hands the reason for a cancellation on to the exchanges.
+            await asyncio.gather(*(self._work() for _ in range(self._concurrency)), return_exceptions=True)
+        finally:
+            heartbeat.cancel()
+            await database.write(self._series.delete)
+
+    async def _work(self) -> None:
+        while self._waiting:
+            if (pause_s := self._resume_at - monotonic()) > 0:
+                await asyncio.sleep(pause_s)
+                continue
+            try:
+                await self._heed(await engine.perform(await self._plan(self._waiting.pop(0))))
+            except Refusal as refusal:
+                self._give_up(str(refusal))
+            except Error as error:
+                self._give_up(f"The database failed ({error}).")
+
+    async def _plan(self, trial: int) -> Job:
+        arguments = self._run, self._lane, self._run.inputs.conversation(), self._endpoint
+        planning = asyncio.ensure_future(database.write(plan_exchange, *arguments, trial=trial))
+        try:
+            return await asyncio.shield(planning)
+        except asyncio.CancelledError:
+            # The row is written all the same, and would otherwise wait for the sweep.
+            await database.write(end_from_storage, (await planning).exchange, Ending.CANCELLED)
+            raise
+
+    async def _heed(self, exchange: Exchange) -> None:
+        pause_s = exchange.wait_s if (exchange.status or 0) >= 400 else None
+        if pause_s is None and exchange.status == 429:
+            pause_s = DEFAULT_PAUSE_S
+        if (exchange.ending == Ending.UNSENT or exchange.status in _HOPELESS_STATUSES) and exchange.failure:
+            self._give_up(f"{exchange.failure.title}. {exchange.failure.detail}")
+        elif pause_s and pause_s > MAX_PAUSE_S:
+            self._give_up(f"The provider asks for a pause of {pause_s:,.0f} s.")
+        elif pause_s and monotonic() + pause_s > self._resume_at:
+            self._resume_at = monotonic() + pause_s
+            await database.write(self._series.update, paused_until=timezone.now() + timedelta(seconds=pause_s))
+            bus.publish(SessionChanged(self._run.session_id))
+
+    def _give_up(self, reason: str) -> None:
+        self._waiting.clear()
+        bus.publish(Alert(self._run.session_id, f"The repeat of {self._lane.model} ended early. {reason}".strip()))
+
+    async def _beat(self) -> None:
+        while True:
+            await asyncio.sleep(HEARTBEAT_S)
+            with suppress(Error):
+                await database.write(self._series.update, heartbeat_at=timezone.now())

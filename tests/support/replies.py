@@ -1,0 +1,30 @@
+"""Ended exchanges made from wire bytes, with no database."""
+
+import json
+
+from playground.runs.endings import Ending
+from playground.runs.models import Chunk, Exchange
+from playground.runs.recording import Recording
+from playground.sessions import examples
+from playground.sessions.draft import Lane
+
+
+def exchange_from(body, status=200, ending=Ending.FINISHED, tools=None, **settings):
+    lane, conversation = Lane(**settings), examples.weather_demo().conversation()
+    if tools is not None:
+        conversation = conversation.model_copy(update={"tools": tuple(tools)})
+    exchange = Exchange(lane=lane, target=lane.target(), conversation=conversation, status=status)
+    recording = Recording(exchange)
+    recording.feed(Chunk(body, 1.0))
+    recording.end(ending)
+    return exchange
+
+
+def exchange_with(*calls, text=None, **options):
+    """Each call is a name and its arguments, as a value or as the text on the wire."""
+    wire_calls = [
+        {"id": f"c{n}", "function": {"name": name, "arguments": value if isinstance(value, str) else json.dumps(value)}}
+        for n, (name, value) in enumerate(calls)
+    ]
+    choice = {"message": {"content": text, "tool_calls": wire_calls}, "finish_reason": "stop"}
+    return exchange_from(json.dumps({"choices": [choice]}).encode(), **options)
