@@ -1,0 +1,102 @@
+"""Reads a captured request into the inputs of a session, and checks it against its endpoint."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from playground.captures import codes
+from playground.sessions.draft import CAPTURED, Draft, Lane, ToolEntry
+from playground.sessions.examples import user_says
+from translators.captures import Capture
+from translators.conversation import Conversation
+from translators.decoding.wire_values import well_formed
+from translators.errors import InputError
+from translators.findings import Finding
+from translators.limits import MAX_NESTING, nests_too_deep
+from translators.providers import PROVIDERS
+from translators.requests import check_request, detect_request_dialect, parse_request, parse_target
+from translators.target import Target
+
+# Room for the deepest schema in its envelope, and still within what a stored session can be read back from.
+_MAX_DEPTH = 2 * MAX_NESTING
+
+
+@dataclass(frozen=True)
+class ReadRequest:
+    connection: str
+    target: Target
+    conversation: Conversation
+    findings: list[Finding]
+
+    def make_draft(self) -> Draft:
+        conversation = self.conversation
+        settings = {name: value for name, value in asdict(self.target).items() if name != "host"}
+        return Draft(
+            tools=[ToolEntry(tool=tool) for tool in conversation.tools],
+            system=conversation.system,
+            messages=list(conversation.messages) or user_says(""),
+            tool_choice=conversation.tool_choice,
+            parallel_calls=conversation.parallel_calls,
+            lanes=[Lane(connection=self.connection, **settings)],
+        )
+
+
+def read_request(capture: Capture, dialect: str) -> ReadRequest:
+    """Never raises: a request that cannot be read is a finding, and its response still opens."""
+    host, path = _host_and_path(capture.url)
+    provider = PROVIDERS.get(capture.provider or "")
+    # Anywhere else, the lane waits for the user to pick a connection: a capture never chooses where a key goes.
+    is_at_home = provider is not None and host == urlsplit(provider.base_url).netloc
+    connection = provider.id if provider and is_at_home else CAPTURED
+    target = Target(
+        dialect, capture.provider or ("custom" if host else None), capture.model, host="" if is_at_home else host
+    )
+    if not capture.request_body:
+        return ReadRequest(connection, target, Conversation(), [])
+    findings: list[Finding] = []
+    try:
+        body = _load(capture.request_body)
+        findings += check_request(body, target)
+        conversation, target = _parse(body, target, path)
+    except InputError as error:
+        unread = codes.REQUEST_UNREAD.found(f"The request's tools and prompt could not be read. {error}")
+        return ReadRequest(connection, target, Conversation(), [*findings, unread])
+    checked = {finding.message for finding in findings}
+    findings += [finding for finding in conversation.findings if finding.message not in checked]
+    return ReadRequest(connection, target, conversation.model_copy(update={"findings": ()}), findings)
+
+
+def _host_and_path(url: str) -> tuple[str, str]:
+    try:
+        parts = urlsplit(url if "//" in url else f"//{url}")
+    except ValueError:
+        return "", ""
+    return parts.netloc.lower().removesuffix(":443"), parts.path
+
+
+def _load(body: bytes) -> Any:
+    too_deep = InputError(f"It is nested more than {_MAX_DEPTH} levels deep.")
+    try:
+        document = json.loads(body)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise InputError(f"It is not JSON: {error}.") from error
+    if nests_too_deep(document, _MAX_DEPTH):
+        raise too_deep
+    # Half of a surrogate pair, left by cutting a string, cannot be stored as text. The request's bytes keep it.
+    return json.loads(well_formed(json.dumps(document, ensure_ascii=False)))
+
+
+def _parse(body: Any, target: Target, path: str) -> tuple[Conversation, Target]:
+    """A body that went to another dialect's endpoint is read as it was written, so that Run sends it properly."""
+    written_for = replace(target, dialect=detect_request_dialect(body) or target.dialect)
+    try:
+        conversation = parse_request(body, target)
+        if conversation.messages or written_for == target:
+            return conversation, parse_target(body, target, path)
+    except InputError:
+        if written_for == target:
+            raise
+    return parse_request(body, written_for), target
