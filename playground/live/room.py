@@ -9,27 +9,32 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from time import monotonic
 
 from django.db import Error
 from django.http import Http404
+from django.template.loader import render_to_string
+from django.utils import timezone
 from django.utils.safestring import SafeString
 
-from playground.live.board import cards_marker, load_board
+from playground.live.board import SECTIONS, cards_marker, load_board
 from playground.live.follower import Follower
 from playground.live.viewer import ACCESS_ENDED, Viewer
 from playground.runs import database
-from playground.runs.bus import Alert, BytesStored, SessionChanged, Signal
+from playground.runs.bus import Alert, BytesStored, Presenting, SessionChanged, Signal, Watching
 from playground.runs.models import ChunkBatch, Exchange
 from playground.sessions.access import Access
 from playground.web.responses import notice, partial
 
 logger = logging.getLogger(__name__)
 
-# A signal from another process can be lost, and a link can expire without one.
+# A signal from another process can be lost.
 RECHECK_ACTIVE_S = 2
 RECHECK_IDLE_S = 10
 # The lanes of a run start and end within moments of each other; one repaint serves them all.
 SETTLE_S = 0.02
+# Newcomers within this long of a rendering are given that one, so that a crowd costs no more than a few.
+FRESH_S = 1
 
 
 @dataclass(frozen=True)
@@ -40,14 +45,15 @@ class _Rendering:
 
 
 class Room:
-    def __init__(self, session_id: str, reopen: Callable[[], Access], run_number: int | None) -> None:
-        self.session_id = session_id
+    def __init__(self, access: Access, reopen: Callable[[], Access], run_number: int | None) -> None:
+        self.access = access
         self._reopen, self._run_number = reopen, run_number
         self._viewers: set[Viewer] = set()
         self._newcomers: set[Viewer] = set()
         self._followers: dict[int, Follower] = {}
         self._shown = _Rendering({}, {}, [])
         self._board_is_stale = True
+        self._checked_at = monotonic()
         self._woken = asyncio.Event()
         self._task = asyncio.create_task(self._keep_current())
 
@@ -57,8 +63,8 @@ class Room:
 
     def join(self, viewer: Viewer) -> None:
         self._newcomers.add(viewer)
-        # The newcomer's page may be newer than what this room last rendered.
-        self._wake(board_is_stale=True)
+        # If a signal was lost, the newcomer's page is newer than what this room last rendered.
+        self._wake(board_is_stale=monotonic() - self._checked_at > FRESH_S)
 
     def leave(self, viewer: Viewer) -> None:
         self._viewers.discard(viewer)
@@ -78,6 +84,10 @@ class Room:
                 self._wake(board_is_stale=True)
             case Alert():
                 self.broadcast(notice(signal.message, "error"))
+            case Watching() | Presenting() if self._shown.sections:
+                if (html := self._render_audience()) != self._shown.sections["audience"]:
+                    self._shown.sections["audience"] = html
+                    self.broadcast(partial("audience", html))
 
     def broadcast(self, html: str) -> None:
         for viewer in self._viewers if html else ():
@@ -90,6 +100,7 @@ class Room:
     async def _keep_current(self) -> None:
         while True:
             self._woken.clear()
+            began = monotonic()
             try:
                 await self._update()
             except Http404:
@@ -99,30 +110,50 @@ class Room:
                 logger.warning("The database failed: %s", error)
             except Exception:
                 logger.exception("Could not repaint a session")
-            await asyncio.sleep(SETTLE_S)
+            # A board that is slow to render is rendered less often, so that it never takes the whole process.
+            await asyncio.sleep(max(SETTLE_S, min(monotonic() - began, RECHECK_ACTIVE_S)))
             with suppress(TimeoutError):
-                async with asyncio.timeout(RECHECK_ACTIVE_S if self._followers else RECHECK_IDLE_S):
+                async with asyncio.timeout(self._until_recheck_s()):
                     await self._woken.wait()
-                continue
-            self._board_is_stale = True
+            self._board_is_stale |= self._until_recheck_s() <= 0
+
+    def _until_recheck_s(self) -> float:
+        """Counted from the last check, so that a busy stream cannot put off noticing that access has ended."""
+        since_check_s = monotonic() - self._checked_at
+        wait_s = (RECHECK_ACTIVE_S if self._followers else RECHECK_IDLE_S) - since_check_s
+        if self.access.expires_at:
+            until_expiry_s = (self.access.expires_at - timezone.now()).total_seconds()
+            if until_expiry_s + since_check_s > 0:
+                return min(wait_s, until_expiry_s)
+        return wait_s
 
     async def _update(self) -> None:
-        if not self._board_is_stale:
+        newcomers = set(self._newcomers)
+        if self._board_is_stale or not self._shown.sections:
+            await self._repaint()
+        else:
             await self._catch_up(self._followers)
-            return
-        self._board_is_stale, newcomers = False, set(self._newcomers)
-        rendering = await database.read(self._render)
-        followers = {e.id: self._followers.get(e.id) or Follower(e) for e in rendering.active}
-        await self._catch_up(followers)
-        self._followers = followers
-        self.broadcast(self._changes(self._shown, rendering))
-        self._shown = rendering
         if newcomers := newcomers & self._newcomers:
-            whole = self._changes(_Rendering({}, {}, []), rendering)
+            whole = self._changes(_Rendering({}, {}, []), self._shown)
             for viewer in newcomers:
                 viewer.send(whole)
             self._newcomers -= newcomers
             self._viewers |= newcomers
+
+    async def _repaint(self) -> None:
+        self._board_is_stale, self._checked_at = False, monotonic()
+        rendering = await database.read(self._render)
+        followers = {e.id: self._followers.get(e.id) or Follower(e) for e in rendering.active}
+        await self._catch_up(followers)
+        self._followers = followers
+        # The audience may have changed since the thread rendered it.
+        rendering.sections["audience"] = self._render_audience()
+        self.broadcast(self._changes(self._shown, rendering))
+        self._shown = rendering
+
+    def _render_audience(self) -> SafeString:
+        """This section needs no database, so it is repainted without the board."""
+        return SafeString(render_to_string(SECTIONS["audience"], {"access": self.access}).strip())
 
     def _render(self) -> _Rendering:
         board = load_board(self._reopen(), self._run_number)

@@ -1,7 +1,7 @@
 """Signals between the parts of a process, and between processes.
 
 Inside a process a signal is a function call on the event loop. The channel layer drops messages under load, so it
-carries wake-ups and stops only, once per process; the content is read from the database.
+carries only wake-ups, stops and what is soon said again, once per process; content is read from the database.
 """
 
 import asyncio
@@ -51,7 +51,23 @@ class Alert:
     message: str
 
 
-Signal = SessionChanged | BytesStored | StopRequested | Alert
+@dataclass(frozen=True)
+class Watching:
+    """How many link holders one process is serving. Said again every few seconds while there are any."""
+
+    session_id: str
+    process: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Presenting:
+    session_id: str
+    # What the presenter's page shows, as a query string; None when the presentation has ended.
+    position: str | None
+
+
+Signal = SessionChanged | BytesStored | StopRequested | Alert | Watching | Presenting
 _SIGNALS: dict[str, type[Signal]] = {kind.__name__: kind for kind in Signal.__args__}
 
 

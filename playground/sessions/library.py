@@ -60,7 +60,9 @@ def duplicate(request: HttpRequest, access: Access) -> HttpResponse:
 @owner_writes
 def delete(request: HttpRequest, access: Access) -> HttpResponse:
     session_id = access.session.id
+    snapshot_ids = list(access.session.snapshots.values_list("id", flat=True))
     bus.publish(StopRequested(session_id))
     access.session.delete()
-    bus.publish(SessionChanged(session_id))
+    for deleted_id in (session_id, *snapshot_ids):
+        bus.publish(SessionChanged(deleted_id))
     return HttpResponse(status=204, headers={"HX-Refresh": "true"})

@@ -19,6 +19,8 @@ class Session(models.Model):
     # With `edited_by`, the browser tab that made it, this tells a stale tab from a current one.
     revision = models.PositiveIntegerField(default=1)
     edited_by = models.CharField(max_length=16, default="")
+    # Set on the frozen copy behind a snapshot link. Such a copy opens through that link only.
+    snapshot_of = models.ForeignKey("self", null=True, on_delete=models.CASCADE, related_name="snapshots")
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
 

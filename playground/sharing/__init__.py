@@ -1,0 +1,1 @@
+"""Share links, their audience, presenting and forks."""

@@ -1,0 +1,1 @@
+"""Tags for the top bar of a session."""

@@ -1,0 +1,1 @@
+"""A session as one document. Exports, imports, snapshots and forks all copy through it."""

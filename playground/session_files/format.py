@@ -1,0 +1,136 @@
+"""Version 1 of the session file. The published JSON Schema is generated from these models.
+
+Nothing here names a connection, so a file holds no key and cannot say where one goes.
+"""
+
+from base64 import b64decode, b64encode
+from datetime import UTC, datetime
+from typing import Annotated, Any, Final, Literal, Self
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_serializer, model_validator
+
+from playground.limits import MAX_LANES, MAX_REPEATS
+from playground.runs.endings import Ending
+from playground.runs.progress import MAX_BLOCKS, Block
+from playground.sessions.draft import Draft, Lane
+from playground.sessions.models import MAX_TITLE_LENGTH
+from translators.conversation import Conversation
+from translators.findings import Finding
+from translators.reply import Reply
+from translators.target import Target
+
+FORMAT: Final = "toolwire-session"
+VERSION: Final = 1
+MAX_RUN_NUMBER = 100_000_000
+
+# For text with a column of its own: PostgreSQL refuses a NUL there.
+_NO_NUL = r"^[^\x00]*$"
+_Moment = Annotated[AwareDatetime, Field(ge=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))]
+_Milliseconds = Annotated[float, Field(ge=0, le=1e12)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class Body(_Part):
+    """Exact bytes: `text` if they are UTF-8, otherwise `base64`."""
+
+    text: str | None = None
+    base64: str | None = None
+
+    @classmethod
+    def of(cls, data: bytes) -> Self:
+        try:
+            return cls(text=data.decode())
+        except UnicodeDecodeError:
+            return cls(base64=b64encode(data).decode())
+
+    @property
+    def data(self) -> bytes:
+        return b64decode(self.base64 or "", validate=True) if self.text is None else self.text.encode()
+
+    @model_serializer
+    def _write_one_form(self) -> dict[str, str | None]:
+        return {"base64": self.base64} if self.text is None else {"text": self.text}
+
+    @model_validator(mode="after")
+    def _has_one_readable_form(self) -> Self:
+        if (self.text is None) == (self.base64 is None):
+            raise ValueError("Give either `text` or `base64`")
+        if self.base64 is not None:
+            try:
+                b64decode(self.base64, validate=True)
+            except ValueError:
+                raise ValueError("`base64` is not valid Base64") from None
+        return self
+
+
+class FileLane(Lane):
+    connection: Literal["simulator", "provider"] = Field(
+        description="`provider` stands for the reader's own connection to the lane's provider."
+    )
+    max_tokens: int | None = Field(default=None, ge=1)
+    temperature: float | None = Field(default=None, ge=0)
+
+
+class FileInputs(Draft):
+    # Narrowed for reading and writing only: `restore` makes a plain draft of it.
+    lanes: list[FileLane] = Field(default=[], max_length=MAX_LANES)  # type: ignore[assignment]
+
+
+class FileExchange(_Part):
+    """One request and its response. It is a record: nothing is ever sent to its `url` or with its headers."""
+
+    id: int = Field(ge=1)
+    """Unique in the file."""
+    parent: int | None
+    """The earlier exchange whose reply this one answers."""
+    trial: int = Field(ge=0, lt=MAX_REPEATS)
+    lane: FileLane
+    connection_label: str = Field(max_length=100, pattern=_NO_NUL)
+    target: Target
+    conversation: Conversation
+    url: str = Field(pattern=_NO_NUL)
+    request_headers: dict[str, str]
+    request_body: Body
+    request_findings: list[Finding]
+    state: Literal["done", "failed", "cancelled"]
+    started_at: _Moment
+    status: int | None = Field(ge=100, le=999)
+    response_headers: dict[str, str]
+    response_body: Body
+    chunks: list[tuple[Annotated[int, Field(ge=0)], _Milliseconds | None]]
+    """Each network read of the response body: its length in bytes, and the milliseconds since sending."""
+    ending: Ending
+    ending_detail: str = Field(pattern=_NO_NUL)
+    reply: Reply
+    """As it was decoded at the time. A later release shows it unchanged."""
+    blocks: list[Block] = Field(max_length=MAX_BLOCKS)
+    first_token_ms: _Milliseconds | None
+    duration_ms: _Milliseconds | None
+
+
+class FileRun(_Part):
+    number: int = Field(ge=1, le=MAX_RUN_NUMBER)
+    created_at: _Moment
+    trials: int = Field(ge=1, le=MAX_REPEATS)
+    inputs: FileInputs
+    exchanges: list[FileExchange]
+
+
+class SessionFile(_Part):
+    """A Toolwire session: its tools, prompt and lanes, and its runs with the bytes that crossed the wire."""
+
+    format: Literal["toolwire-session"]
+    version: Literal[1]
+    title: str = Field(min_length=1, max_length=MAX_TITLE_LENGTH, pattern=_NO_NUL)
+    inputs: FileInputs
+    runs: list[FileRun] = []
+
+    def to_bytes(self) -> bytes:
+        return self.model_dump_json(indent=1).encode() + b"\n"
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **SessionFile.model_json_schema()}
