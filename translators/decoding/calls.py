@@ -54,7 +54,7 @@ class CallBook:
         self._check_text(draft, arguments, cut_by)
         self._check_echo(draft, call)
         if call.arguments is not None and (tool := self.tools.get(draft.name)):
-            for finding in check_arguments(call, tool, self._target):
+            for finding in check_arguments(call, tool, self._target, self.tools.values()):
                 self._journal.add(finding.model_copy(update={"frame": self._journal.frame, "call_id": call.id}))
         draft.ended = call
         self._journal.events.append(CallEnded(self._journal.frame, draft.part, call))
