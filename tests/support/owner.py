@@ -1,0 +1,65 @@
+"""Drives a real server in local mode with no browser."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import httpx
+from websockets.sync.client import connect
+
+from tests.support.waiting import wait_until
+
+
+class Owner:
+    def __init__(self, server):
+        self.server = server
+        self.http = httpx.Client(base_url=server.url, timeout=60)
+        self.http.get("/sessions/")
+
+    def make_sessions(self, base_url, models_by_session):
+        """A session for each list of model names, with a lane at `base_url` for each name. Return their ids."""
+        code = (
+            "from tests.support.sessions import lane_at, make_session\n"
+            f"for models in {json.dumps(models_by_session)}:\n"
+            f"    print(make_session([lane_at({base_url!r}, model=model) for model in models]).id)"
+        )
+        return self.server.run_python(code).split()
+
+    def post(self, path, **data):
+        headers = {"HX-Request": "true", "X-CSRFToken": self.http.cookies["toolwire_csrf"]}
+        return self.http.post(path, data=data, headers=headers)
+
+    def run(self, session_id):
+        self.post(f"/s/{session_id}/run/").raise_for_status()
+
+    def socket_url(self, key):
+        return f"ws://127.0.0.1:{self.server.port}/s/{key}/live/"
+
+    def watch(self, key, **options):
+        return connect(self.socket_url(key), max_size=None, proxy=None, **options)
+
+    def query(self, sql, *values):
+        with closing(self.open_database()) as database:
+            return database.execute(sql, values).fetchall()
+
+    def open_database(self):
+        return sqlite3.connect(self.server.data_dir / "toolwire.sqlite3", timeout=60, isolation_level=None)
+
+    def endings(self, count):
+        """Wait until this many exchanges have ended, and return how, in order."""
+        wait_until(lambda: self.query("SELECT count(*) FROM runs_exchange WHERE ending != ''") == [(count,)], 120)
+        return [ending for (ending,) in self.query("SELECT ending FROM runs_exchange ORDER BY id")]
+
+    def memory_mb(self, field="VmRSS"):
+        """The server's resident memory; with "VmHWM", its peak. Linux only."""
+        status = Path(f"/proc/{self.server.process.pid}/status").read_text().splitlines()
+        return next(int(line.split()[1]) for line in status if line.startswith(field)) * 1024 / 1e6
+
+
+def read_until(socket, text):
+    """Everything that a viewer receives, up to and including the first message that holds `text`."""
+    messages = [socket.recv(60)]
+    while text not in messages[-1]:
+        messages.append(socket.recv(60))
+    return "".join(messages)
