@@ -1,6 +1,7 @@
 """The ASGI application: pages, static files, websockets, and the engine that runs while they are served."""
 
 import os
+import sys
 from typing import Any
 
 from django.core.asgi import get_asgi_application
@@ -14,16 +15,31 @@ def _build_application() -> Any:
     from channels.auth import AuthMiddlewareStack
     from channels.routing import ProtocolTypeRouter, URLRouter
     from django.conf import settings
+    from django.db import Error
     from servestatic import ServeStaticASGI
 
+    from playground.accounts.founding import settle_mode
+    from playground.accounts.sockets import LoginWatch
     from playground.live.consumer import websocket_urlpatterns
+    from playground.runs import database
     from playground.runs.engine import lifespan
-    from playground.web.gate import Gate
+    from playground.web.gate import Gate, Receive, Scope, Send
+
+    async def start(scope: Scope, receive: Receive, send: Send) -> None:
+        # Pages render in threads. At the default of 5 ms they would delay the time stamps on arriving chunks.
+        sys.setswitchinterval(0.001)
+        try:
+            await database.write(settle_mode)
+        except Error as error:
+            # Some servers carry on after an exception here, and would then serve in the wrong mode.
+            await send({"type": "lifespan.startup.failed", "message": f"Cannot open the database: {error}"})
+        else:
+            await lifespan(scope, receive, send)
 
     routes = {
         "http": ServeStaticASGI(pages, root=settings.STATICFILES_DIRS[0], prefix=settings.STATIC_URL, max_age=0),
-        "websocket": AuthMiddlewareStack(URLRouter(websocket_urlpatterns)),
-        "lifespan": lifespan,
+        "websocket": AuthMiddlewareStack(LoginWatch(URLRouter(websocket_urlpatterns))),
+        "lifespan": start,
     }
     return Gate(ProtocolTypeRouter(routes))
 

@@ -1,19 +1,55 @@
 """Readers for settings from the environment. A mistyped value stops the start with one clear line."""
 
+import difflib
 import ipaddress
 import math
 import os
+import re
 import secrets
 import tempfile
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 
+PREFIX = "TOOLWIRE_"
+SETTING_NAMES = (
+    "DATABASE_URL",
+    "REDIS_URL",
+    "TOOLWIRE_ALLOW_PRIVATE",
+    "TOOLWIRE_DATA_DIR",
+    "TOOLWIRE_HOST",
+    "TOOLWIRE_LOG",
+    "TOOLWIRE_PUBLIC_URL",
+    "TOOLWIRE_REQUESTS_PER_HOUR",
+    "TOOLWIRE_SECRET_KEY",
+    "TOOLWIRE_SIMULATOR_PACE",
+    "TOOLWIRE_STALL_TIMEOUT",
+    "TOOLWIRE_TOTAL_TIMEOUT",
+    "TOOLWIRE_TRUSTED_PROXIES",
+)
+MIN_SECRET_LENGTH = 50
+# Docker and Kubernetes add these for a service that is named toolwire.
+_SERVICE_LINK = re.compile(r"TOOLWIRE_(\w+_)?(SERVICE_(HOST|PORT\w*)|PORT_\d+_(TCP|UDP)\w*)")
+_HOST_NAME = re.compile(r"(?![\d.]+$)[a-z0-9_-]+(\.[a-z0-9_-]+)*")
+
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+
 
 class SettingError(Exception):
     """Toolwire cannot start as it is set up. The message says what to change."""
+
+
+def refuse_unknown_names() -> None:
+    for name, value in os.environ.items():
+        is_service_link = _SERVICE_LINK.fullmatch(name) or value.startswith("tcp://")
+        if name.startswith(PREFIX) and name not in SETTING_NAMES and not is_service_link:
+            by_ending = {known.removeprefix(PREFIX): known for known in SETTING_NAMES}
+            close = difflib.get_close_matches(name.removeprefix(PREFIX).upper(), by_ending, n=1)
+            advice = f"Did you mean {by_ending[close[0]]}?" if close else f"These are: {', '.join(SETTING_NAMES)}."
+            raise SettingError(f"{name} is not a setting. {advice}")
 
 
 def read_text(name: str, default: str = "") -> str:
@@ -36,6 +72,51 @@ def read_number(name: str, default: float, *, minimum: float = 0) -> float:
     if not minimum <= value < math.inf:
         raise SettingError(f"{name} is {text!r}; use a number, {minimum:g} or more.")
     return value
+
+
+def read_count(name: str, default: int) -> int:
+    text = read_text(name, str(default))
+    if not re.fullmatch(r"[0-9]{1,9}", text):
+        raise SettingError(f"{name} is {text!r}; use a whole number, 0 or more.")
+    return int(text)
+
+
+def read_places(name: str, default: str = "", *, allow_names: bool) -> list[Network | str]:
+    """Read a comma-separated list of addresses, networks and, if allowed, host names."""
+    places: list[Network | str] = []
+    for entry in read_text(name, default).lower().replace(",", " ").split():
+        try:
+            places.append(ipaddress.ip_network(entry, strict=False))
+        except ValueError:
+            if not (allow_names and _HOST_NAME.fullmatch(entry)):
+                kinds = "host names, addresses" if allow_names else "addresses"
+                raise SettingError(f"{name} has {entry!r}; list {kinds} or networks such as 10.0.0.0/24.") from None
+            places.append(entry)
+    return places
+
+
+def read_origin(name: str) -> str:
+    """Read a site's address, and spell it as a browser does in `Origin`."""
+    if not (url := read_url(name, ["https", "http"])):
+        return ""
+    parts = urlsplit(url.lower())
+    if not re.fullmatch(r"([a-z0-9.-]+|\[[0-9a-f:]+\])(:\d+)?", parts.netloc) or any(
+        (parts.path.strip("/"), parts.query, parts.fragment)
+    ):
+        raise SettingError(f"{name} must be a scheme and a host with no path, such as https://toolwire.example.com.")
+    return f"{parts.scheme}://{parts.netloc}".removesuffix(":443" if parts.scheme == "https" else ":80")
+
+
+def read_secret(name: str) -> str:
+    if 0 < len(secret := read_text(name)) < MIN_SECRET_LENGTH:
+        raise SettingError(f"{name} is too short; use {MIN_SECRET_LENGTH} random characters or more.")
+    return secret
+
+
+def require_package(setting: str, module: str, extra: str) -> None:
+    if find_spec(module) is None:
+        package = module.replace("_", "-")
+        raise SettingError(f"{setting} needs {package}, which is not installed. Install toolwire[{extra}].")
 
 
 def read_url(name: str, schemes: Sequence[str]) -> str:

@@ -1,19 +1,53 @@
 """Django's settings, fed by the environment. The defaults run from a fresh clone. See docs/settings.md."""
 
+import socket
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import dj_database_url
+from django.http.request import split_domain_port
 
 from playground import environment as env
 from translators.limits import MAX_IMPORT_BYTES
 
+env.refuse_unknown_names()
+
 DATA_DIR = env.open_data_dir()
-SECRET_KEY = env.read_text("TOOLWIRE_SECRET_KEY") or env.load_secret(DATA_DIR)
+SECRET_KEY = env.read_secret("TOOLWIRE_SECRET_KEY") or env.load_secret(DATA_DIR)
 DEBUG = False
 
-TEAM_MODE = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", env.read_text("TOOLWIRE_HOST", "localhost")]
+_host = env.read_text("TOOLWIRE_HOST", "localhost").lower()
+# With no trailing slash; empty if it is not set.
+PUBLIC_URL = env.read_origin("TOOLWIRE_PUBLIC_URL")
+# A database that has accounts turns this on too, as the server starts.
+TEAM_MODE = bool(PUBLIC_URL) or not env.is_loopback(_host)
+
+HOST_NAMES = ["localhost", "127.0.0.1", "[::1]", _host]
+if PUBLIC_URL:
+    HOST_NAMES.append(split_domain_port(urlsplit(PUBLIC_URL).netloc)[0])
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+elif TEAM_MODE:
+    HOST_NAMES += [socket.gethostname().lower(), f"{socket.gethostname().lower()}.local"]
+# With no public URL, a team may come by any IP address. Django's list cannot say that, so the gate checks it.
+ALLOWED_HOSTS = ["*"] if TEAM_MODE and not PUBLIC_URL else HOST_NAMES
+TRUSTED_PROXIES = env.read_places("TOOLWIRE_TRUSTED_PROXIES", "127.0.0.1, ::1", allow_names=False)
+
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+LOGIN_URL = "sign-in"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "UserAttributeSimilarity", "CommonPassword", "NumericPassword")
+]
+REQUESTS_PER_HOUR = env.read_count("TOOLWIRE_REQUESTS_PER_HOUR", 1000)
+ALLOWED_PRIVATE = env.read_places("TOOLWIRE_ALLOW_PRIVATE", allow_names=True)
 
 PROVIDER_STALL_TIMEOUT_S = env.read_number("TOOLWIRE_STALL_TIMEOUT", 180, minimum=0.1)
 PROVIDER_TOTAL_TIMEOUT_S = env.read_number("TOOLWIRE_TOTAL_TIMEOUT", 900, minimum=0.1)
@@ -26,11 +60,12 @@ USE_I18N = False
 TIME_ZONE = "UTC"
 
 INSTALLED_APPS = [
+    # First, so that its createsuperuser is the one found.
+    "playground.accounts",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
-    "playground.accounts",
     "playground.captures",
     "playground.comparison",
     "playground.connections",
@@ -55,6 +90,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "playground.accounts.middleware.SignInMiddleware",
     "playground.web.middleware.RefusalMiddleware",
 ]
 
@@ -88,7 +124,11 @@ TEMPLATES = [
 
 DATABASES: dict[str, Any]
 if _database_url := env.read_url("DATABASE_URL", ["postgres", "postgresql"]):
+    env.require_package("DATABASE_URL", "psycopg", "postgres")
     DATABASES = {"default": dj_database_url.parse(_database_url)}
+    if not DATABASES["default"]["NAME"]:
+        raise env.SettingError("DATABASE_URL names no database. End it with one, as in postgres://host/toolwire.")
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 else:
     DATABASES = {
         "default": {
@@ -105,6 +145,7 @@ else:
 
 REDIS_URL = env.read_url("REDIS_URL", ["redis", "rediss", "unix"])
 if REDIS_URL:
+    env.require_package("REDIS_URL", "channels_redis", "redis")
     CHANNEL_LAYERS = {
         "default": {
             "BACKEND": "channels_redis.core.RedisChannelLayer",

@@ -4,4 +4,6 @@ pytest_plugins = [
     "tests.support.provider",
     "tests.support.server",
     "tests.support.sessions",
+    # Last, because it imports from the others.
+    "tests.support.accounts",
 ]

@@ -1,0 +1,1 @@
+"""Team mode: who may sign in, and how much they may send."""

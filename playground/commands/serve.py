@@ -3,62 +3,103 @@
 import argparse
 import os
 import socket
-import sys
 
-from playground.environment import SettingError, is_loopback
+from playground.environment import SettingError, read_text
 
 HELP = "Start the playground."
 MAX_SOCKET_MESSAGE_BYTES = 4096
+_EVERY_ADDRESS = {"0.0.0.0", "::"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: %(default)s)")
+    parser.add_argument(
+        "--host",
+        default=read_text("TOOLWIRE_HOST", "127.0.0.1"),
+        help="address to listen on; any but loopback turns on team mode, with logins (default: %(default)s)",
+    )
     parser.add_argument("--port", type=int, default=8765, help="port to listen on (default: %(default)s)")
+    parser.add_argument(
+        "--workers", type=int, default=1, help="processes; more than one needs DATABASE_URL and REDIS_URL (default: 1)"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
+    import django
     import uvicorn
+    from django.conf import settings
+    from uvicorn.supervisors import Multiprocess
 
-    if not is_loopback(options.host):
-        raise SettingError(f"{options.host} is not a loopback address, and there is no login to protect it.")
-    os.environ["TOOLWIRE_HOST"] = options.host
-    listener = _listen(options.host, options.port)
-    _migrate()
-    # Pages render in threads. At the default of 5 ms they would delay the time stamps on arriving chunks.
-    sys.setswitchinterval(0.001)
+    _check_workers(options.workers)
+    # An empty host means every address to a socket, but would mean the default to the settings.
+    host = os.environ["TOOLWIRE_HOST"] = options.host.strip().strip("[]") or "0.0.0.0"
+    django.setup()
+    _open_storage()
+    listener = _listen(host, options.port)
     config = uvicorn.Config(
         "playground.asgi:application",
+        workers=options.workers,
         lifespan="on",
         log_config=None,
         access_log=False,
         server_header=False,
+        forwarded_allow_ips=[str(network) for network in settings.TRUSTED_PROXIES],
         ws_max_size=MAX_SOCKET_MESSAGE_BYTES,
         # Compression is done per viewer, which would undo rendering once for all.
         ws_per_message_deflate=False,
         timeout_graceful_shutdown=3,
+        timeout_worker_healthcheck=30,
     )
-    host = f"[{options.host}]" if ":" in options.host else options.host
-    print(f"Toolwire is at http://{host}:{listener.getsockname()[1]}/ (Ctrl+C stops it)", flush=True)
-    uvicorn.Server(config).run(sockets=[listener])
+    print(_greeting(host, listener.getsockname()[1]), flush=True)
+    if options.workers > 1:
+        Multiprocess(config, sockets=[listener]).run()
+    else:
+        uvicorn.Server(config).run(sockets=[listener])
     return 0
+
+
+def _check_workers(count: int) -> None:
+    if count < 1:
+        raise SettingError(f"--workers is {count}; use 1 or more.")
+    missing = [name for name in ("DATABASE_URL", "REDIS_URL") if not read_text(name)]
+    if count > 1 and missing:
+        raise SettingError(
+            f"--workers {count} needs both DATABASE_URL (PostgreSQL) and REDIS_URL, through which workers share runs. "
+            f"Set {' and '.join(missing)}."
+        )
+
+
+def _open_storage() -> None:
+    from playground.accounts.founding import settle_mode
+    from playground.storage import check_redis, migrate
+
+    migrate()
+    check_redis()
+    settle_mode()
 
 
 def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
-        reason = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
+        reason = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
         raise SettingError(f"Cannot listen on {host}:{port}: {reason}. Choose another --host or --port.") from error
 
 
-def _migrate() -> None:
-    import django
-    from django.core.management import call_command
-    from django.db import DatabaseError, connection
+def _greeting(host: str, port: int) -> str:
+    from django.conf import settings
+    from django.db import connection
+    from django.urls import reverse
 
-    django.setup()
-    try:
-        call_command("migrate", verbosity=0, skip_checks=True)
-    except DatabaseError as error:
-        raise SettingError(f"Cannot open the database: {str(error).splitlines()[0]}") from error
+    from playground.accounts.founding import setup_token
+
+    name = "127.0.0.1" if host in _EVERY_ADDRESS else host
+    direct = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+    lines = [f"Toolwire is at {direct}/ (Ctrl+C stops it)"]
+    if settings.TEAM_MODE:
+        lines.append(f"Team mode: everyone signs in{f', at {settings.PUBLIC_URL}/' if settings.PUBLIC_URL else '.'}")
+        if host in _EVERY_ADDRESS and not settings.PUBLIC_URL:
+            lines.append("Others can use this machine's address. Without HTTPS, passwords cross the network in clear.")
+        if token := setup_token():
+            lines.append(f"Make the first admin at {settings.PUBLIC_URL or direct}{reverse('set-up')}?token={token}")
     connection.close()
+    return "\n".join(lines)

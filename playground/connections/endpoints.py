@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
 
 from playground import simulator
 from playground.connections.models import Connection, Credentials
-from playground.sessions.draft import SIMULATOR, Lane
+from playground.sessions.draft import CAPTURED, SIMULATOR, Lane
+from playground.web.users import is_admin
 from translators.dialects import DIALECTS
 from translators.providers import PROVIDERS, Provider, key_header
 from translators.target import Target
@@ -70,9 +72,17 @@ class Endpoint:
         return headers
 
 
+def usable_connections(user: User | None) -> QuerySet[Connection]:
+    return Connection.objects.filter(Q(owner=user) | Q(is_team=True)).select_related("owner")
+
+
+def editable_connections(user: User | None) -> QuerySet[Connection]:
+    return usable_connections(user) if is_admin(user) else usable_connections(user).filter(is_team=False)
+
+
 def list_endpoints(user: User | None) -> dict[str, Endpoint]:
-    """By reference: the simulator, the user's connections, then each provider at its usual address."""
-    saved = [open_connection(row) for row in Connection.objects.filter(owner=user)]
+    """By reference: the simulator, the user's and the team's connections, then each provider at its usual address."""
+    saved = [open_connection(row) for row in usable_connections(user)]
     usual = [_at_usual_address(row) for row in PROVIDERS.values() if row.base_url and "{" not in row.base_url]
     endpoints = [Endpoint(SIMULATOR, "Simulator", None, simulator.BASE_URL), *saved, *usual]
     return {endpoint.reference: endpoint for endpoint in endpoints}
@@ -82,8 +92,12 @@ def endpoint_of(lane: Lane, endpoints: dict[str, Endpoint]) -> Endpoint:
     if endpoint := endpoints.get(lane.connection):
         return endpoint
     provider = PROVIDERS.get(lane.provider or "", PROVIDERS["custom"])
-    problem = "This lane's connection no longer exists. Choose another in the lane's settings."
-    return Endpoint(lane.connection, f"{provider.label} (missing)", provider, "", problem=problem)
+    if lane.connection == CAPTURED:
+        label, problem = provider.label, "This lane has no connection yet. Choose one in the lane's settings."
+    else:
+        label = f"{provider.label} (missing)"
+        problem = "This lane's connection no longer exists. Choose another in the lane's settings."
+    return Endpoint(lane.connection, label, provider, "", problem=problem)
 
 
 def open_connection(connection: Connection) -> Endpoint:
@@ -92,7 +106,9 @@ def open_connection(connection: Connection) -> Endpoint:
     if credentials is None:
         problem = f"The key of {connection.name} was saved under another secret and cannot be read. Enter it again."
         return Endpoint(reference, connection.name, provider, connection.base_url, problem=problem)
-    return _with_key(reference, connection.name, provider, connection.base_url, credentials)
+    # Anyone can own a host such as NAME.openai.azure.com, and at any host the path decides what a key does.
+    is_trusted = connection.owner is None or is_admin(connection.owner)
+    return _with_key(reference, connection.name, provider, connection.base_url, credentials, is_trusted=is_trusted)
 
 
 def origin_of(url: str) -> str:
@@ -101,12 +117,14 @@ def origin_of(url: str) -> str:
 
 
 def _at_usual_address(provider: Provider) -> Endpoint:
-    return _with_key(provider.id, provider.label, provider, provider.base_url, Credentials())
+    return _with_key(provider.id, provider.label, provider, provider.base_url, Credentials(), is_trusted=True)
 
 
-def _with_key(reference: str, label: str, provider: Provider, base_url: str, credentials: Credentials) -> Endpoint:
+def _with_key(
+    reference: str, label: str, provider: Provider, base_url: str, credentials: Credentials, *, is_trusted: bool
+) -> Endpoint:
     variable = problem = ""
-    may_use_environment = _is_providers_own_host(provider, base_url)
+    may_use_environment = is_trusted and _is_providers_own_host(provider, base_url)
     if not credentials.key and may_use_environment:
         variable = next((name for name in provider.key_variables if os.environ.get(name, "").strip()), "")
         credentials = Credentials(key=os.environ.get(variable, "").strip(), headers=credentials.headers)

@@ -6,9 +6,11 @@ from urllib.parse import parse_qsl, urlsplit
 
 import httpx
 from django import forms
+from django.contrib.auth.models import User
 
 from playground.connections.endpoints import origin_of
 from playground.connections.models import Connection, Credentials
+from playground.web.users import is_admin
 from translators.providers import PROVIDERS
 from translators.reading.credentials import strip_url
 
@@ -23,11 +25,12 @@ class ConnectionForm(forms.Form):
     key = forms.CharField(max_length=8000, required=False)
     headers = forms.CharField(max_length=8000, required=False)
     forget_credentials = forms.BooleanField(required=False)
+    is_team = forms.BooleanField(required=False)
 
-    def __init__(self, data: Any, connection: Connection) -> None:
+    def __init__(self, data: Any, connection: Connection, user: User | None = None) -> None:
         initial = {"provider": connection.provider, "name": connection.name, "base_url": connection.base_url}
         super().__init__(data, initial=initial)
-        self.connection = connection
+        self.connection, self.user = connection, user
         self.stored = connection.read_credentials() or Credentials()
 
     def clean_base_url(self) -> str:
@@ -64,6 +67,11 @@ class ConnectionForm(forms.Form):
             headers[match[1].lower()] = match[2]
         return headers
 
+    def clean_is_team(self) -> bool:
+        if self.cleaned_data["is_team"] and not is_admin(self.user):
+            raise forms.ValidationError("Only an admin can make a team connection.")
+        return bool(self.cleaned_data["is_team"])
+
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
         if data.get("forget_credentials"):
@@ -78,6 +86,7 @@ class ConnectionForm(forms.Form):
         data, connection = self.cleaned_data, self.connection
         connection.provider, connection.base_url = data["provider"], data["base_url"]
         connection.name = data["name"] or PROVIDERS[data["provider"]].label
+        connection.is_team, connection.owner = data["is_team"], None if data["is_team"] else self.user
         key, headers = data["key"] or self.stored.key, data["headers"] or self.stored.headers
         connection.store_credentials(Credentials(key=key, headers=headers))
         connection.save()

@@ -13,8 +13,10 @@ class Credentials(BaseModel):
 
 class Connection(models.Model):
     id = models.CharField(primary_key=True, max_length=12, default=new_id)
-    # None in local mode.
+    # None in local mode, and for a team connection.
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.CASCADE, related_name="+")
+    # Every member can use it; only admins can change it.
+    is_team = models.BooleanField(default=False)
     name = models.CharField(max_length=80)
     provider = models.CharField(max_length=40)
     base_url = models.CharField(max_length=500)

@@ -12,10 +12,12 @@ from django.conf import settings
 
 from playground import simulator
 from playground.connections.endpoints import origin_of
+from playground.connections.fencing import Fence, FencedTransport
 from playground.runs.endings import Ending, ExchangeEnded
 
 CONNECT_TIMEOUT_S = 10
 INFLATE_STEP_BYTES = 64 * 1024
+LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=20)
 COMMON_HEADERS = {"user-agent": f"toolwire/{version('toolwire')}", "accept": "*/*", "accept-encoding": "gzip"}
 
 
@@ -23,7 +25,8 @@ def build_client() -> httpx.AsyncClient:
     """Redirects are never followed, since that could carry a key to another host."""
     return httpx.AsyncClient(
         mounts={origin_of(simulator.BASE_URL): simulator.SimulatorTransport(settings.SIMULATOR_PACE)},
-        limits=httpx.Limits(max_connections=None, max_keepalive_connections=20),
+        transport=FencedTransport(Fence(settings.ALLOWED_PRIVATE), LIMITS) if settings.TEAM_MODE else None,
+        limits=LIMITS,
         cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
         follow_redirects=False,
     )

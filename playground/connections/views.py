@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from playground.connections.endpoints import list_endpoints, open_connection
+from playground.connections.endpoints import editable_connections, list_endpoints, open_connection, usable_connections
 from playground.connections.forms import ConnectionForm
 from playground.connections.models import Connection
 from playground.connections.probing import list_models
@@ -24,8 +24,10 @@ from translators.providers import PROVIDERS
 @require_safe
 def list_connections(request: HttpRequest) -> HttpResponse:
     user = acting_user(request)
+    saved = [(row, open_connection(row)) for row in usable_connections(user)]
     context = {
-        "saved": [(row, open_connection(row)) for row in Connection.objects.filter(owner=user)],
+        "own": [(row, endpoint) for row, endpoint in saved if not row.is_team],
+        "team": [(row, endpoint) for row, endpoint in saved if row.is_team],
         "usual": [endpoint for reference, endpoint in list_endpoints(user).items() if reference in PROVIDERS],
         "just_saved": request.GET.get("saved"),
     }
@@ -36,11 +38,11 @@ def list_connections(request: HttpRequest) -> HttpResponse:
 def edit_connection(request: HttpRequest, connection_id: str | None = None) -> HttpResponse:
     user = acting_user(request)
     if connection_id:
-        connection = get_object_or_404(Connection, id=connection_id, owner=user)
+        connection = get_object_or_404(editable_connections(user), id=connection_id)
     else:
         provider = PROVIDERS.get(request.GET.get("provider", ""), PROVIDERS["openai"])
         connection = Connection(owner=user, provider=provider.id, base_url=provider.base_url)
-    form = ConnectionForm(request.POST if request.method == "POST" else None, connection)
+    form = ConnectionForm(request.POST if request.method == "POST" else None, connection, user)
     if request.method == "GET":
         context = {"form": form, "providers": PROVIDERS.values(), "is_new": connection_id is None}
         return render(request, "connections/edit.html", context)
@@ -64,7 +66,7 @@ def _hand_to_lane(request: HttpRequest, connection: Connection) -> str:
 
 @require_POST
 def delete_connection(request: HttpRequest, connection_id: str) -> HttpResponse:
-    get_object_or_404(Connection, id=connection_id, owner=acting_user(request)).delete()
+    get_object_or_404(editable_connections(acting_user(request)), id=connection_id).delete()
     return go_to(request, reverse("connections"))
 
 

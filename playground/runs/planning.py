@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import Max
 
+from playground.accounts.allowance import spend_request
 from playground.connections.endpoints import Endpoint
 from playground.connections.outbound import COMMON_HEADERS
 from playground.runs.models import Exchange, Run
@@ -59,10 +60,14 @@ def plan_exchange(
     parent_id: int | None = None,
     trial: int = 0,
 ) -> Job:
+    """Raise `Refusal` if the session's owner has used up their requests."""
     exchange = draft_exchange(lane, conversation, endpoint)
     exchange.run, exchange.parent_id, exchange.trial = run, parent_id, trial
     if lane.simulated:
         # The flaky scenario is seeded by this, so that its trials differ and can be reproduced.
         exchange.request_headers["x-simulator-trial"] = str(trial)
-    exchange.save()
+    with transaction.atomic():
+        if endpoint.provider and not endpoint.problem and (owner_id := run.session.owner_id):
+            spend_request(owner_id)
+        exchange.save()
     return Job(exchange, endpoint)

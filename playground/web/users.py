@@ -6,10 +6,18 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 
 
+class SignInRequired(PermissionDenied):
+    """Sends the visitor to the sign-in page, and then back."""
+
+
 def acting_user(request: HttpRequest) -> User | None:
     """The owner of whatever this request lists or creates."""
     if not settings.TEAM_MODE:
         return None
     if not isinstance(request.user, User):
-        raise PermissionDenied("Sign in first.")
+        raise SignInRequired("Sign in first.")
     return request.user
+
+
+def is_admin(user: User | None) -> bool:
+    return user is not None and user.is_superuser

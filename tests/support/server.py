@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -14,10 +15,15 @@ from tests.support.waiting import wait_until
 ROOT = Path(__file__).parents[2]
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
 class Server:
-    def __init__(self, folder, arguments=(), environment=None):
+    def __init__(self, folder, arguments=(), environment=None, port=0):
         self.data_dir = folder / "data"
-        self.port = 0
+        self.port = port
         self._log = folder / "server.log"
         self._arguments = arguments
         inherited = {
@@ -58,7 +64,10 @@ class Server:
 
     def run_python(self, code):
         """Run code with Django set up on this server's data, to arrange or read what no page offers."""
-        command = [sys.executable, ROOT / "manage.py", "shell", "-v", "0", "-c", code]
+        return self.manage("shell", "-v", "0", "-c", code)
+
+    def manage(self, *arguments):
+        command = [sys.executable, ROOT / "manage.py", *arguments]
         result = subprocess.run(command, env=self.environment, cwd=ROOT, capture_output=True, text=True, check=False)
         assert result.returncode == 0, result.stderr
         return result.stdout.strip()
@@ -69,8 +78,8 @@ def start_server(tmp_path_factory):
     """`start_server(*arguments, **environment)`. A traceback in a server's log fails the test."""
     servers = []
 
-    def start(*arguments, **environment):
-        servers.append(Server(tmp_path_factory.mktemp("server"), arguments, environment))
+    def start(*arguments, port=0, **environment):
+        servers.append(Server(tmp_path_factory.mktemp("server"), arguments, environment, port))
         return servers[-1].start()
 
     yield start
