@@ -2,9 +2,6 @@
 
 from translators.findings import FindingKind
 
-DIALECT_DETECTED = FindingKind(
-    "dialect-detected", "info", "translation", "The capture's dialect was told from its bytes."
-)
 DIALECT_CHOSEN = FindingKind(
     "dialect-chosen", "info", "translation", "The capture is read in the dialect that you chose."
 )

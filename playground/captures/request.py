@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 
 from playground.captures import codes
 from playground.sessions.draft import CAPTURED, Draft, Lane, ToolEntry
-from playground.sessions.examples import user_says
 from translators.captures import Capture
 from translators.conversation import Conversation
 from translators.decoding.wire_values import well_formed
@@ -35,7 +34,7 @@ class ReadRequest:
         return Draft(
             tools=[ToolEntry(tool=tool) for tool in conversation.tools],
             system=conversation.system,
-            messages=list(conversation.messages) or user_says(""),
+            messages=list(conversation.messages),
             tool_choice=conversation.tool_choice,
             parallel_calls=conversation.parallel_calls,
             lanes=[Lane(connection=self.connection, **settings)],

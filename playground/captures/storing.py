@@ -18,7 +18,6 @@ from playground.sessions.models import Session
 from playground.web.highlight import show_controls
 from translators.captures import Capture
 from translators.dialects import DIALECTS
-from translators.findings import Finding
 
 _TITLE_LENGTH = 90
 _WORST_FIRST = ("error", "warning", "info")
@@ -69,6 +68,9 @@ def _with_recorded_headers(capture: Capture) -> Capture:
 def _read(capture: Capture, dialect: str) -> tuple[Exchange, Draft]:
     request = read_request(capture, dialect)
     findings = sorted(request.findings, key=lambda finding: _WORST_FIRST.index(finding.severity))
+    findings += map(codes.CAPTURE_NOTE.found, capture.notes)
+    if dialect != capture.dialect:
+        findings.append(codes.DIALECT_CHOSEN.found(f"You chose to read this as {DIALECTS[dialect].label}."))
     exchange = Exchange(
         connection_label=PASTED_LABEL,
         target=request.target,
@@ -76,7 +78,7 @@ def _read(capture: Capture, dialect: str) -> tuple[Exchange, Draft]:
         url=show_controls(capture.url),
         request_headers=capture.request_headers,
         request_body=capture.request_body or b"",
-        request_findings=[*findings, *map(codes.CAPTURE_NOTE.found, capture.notes), _how_read(capture, dialect)],
+        request_findings=findings,
         status=capture.status,
         response_headers=capture.response_headers,
     )
@@ -86,12 +88,6 @@ def _read(capture: Capture, dialect: str) -> tuple[Exchange, Draft]:
     has_response = capture.response_body is not None or capture.status is not None
     recording.end(Ending.FINISHED if has_response else Ending.NO_RESPONSE)
     return exchange, request.make_draft()
-
-
-def _how_read(capture: Capture, dialect: str) -> Finding:
-    if dialect == capture.dialect:
-        return codes.DIALECT_DETECTED.found(f"The dialect was detected as {DIALECTS[dialect].label}.")
-    return codes.DIALECT_CHOSEN.found(f"The dialect was set to {DIALECTS[dialect].label}.")
 
 
 def _save(exchange: Exchange, run: Run, capture: Capture) -> None:

@@ -83,6 +83,6 @@ def _preview(source: Source, captures: list[Capture] | None = None, error: Input
 
 
 def _debugger_url(exchange: Exchange) -> str:
-    dock = f"exchanges/{exchange.id}/{'' if exchange.ending == Ending.NO_RESPONSE else 'frames/'}"
+    dock = f"exchanges/{exchange.id}/{'request/' if exchange.ending == Ending.NO_RESPONSE else 'frames/'}"
     query = urlencode({"run": exchange.run.number, "dock": dock}, safe="/")
     return f"{exchange.run.session.get_absolute_url()}?{query}"

@@ -104,14 +104,14 @@ class Grid:
             for column, cell in zip(self.columns, row.cells, strict=True)
             if cell.verdict == ("refused" if refused else "lossy")
         )
-        first = worst.most_common(1)[0][0]
-        where = first if len(worst) == 1 else f"{first} and {len(worst) - 1} more"
+        first, *others = (name for name, _ in worst.most_common())
+        where = " and ".join([first, *others]) if len(others) < 2 else f"{first} and {len(others)} other targets"
         count = len(refused or troubled)
         subject = self._name(self.rows[0]) if total == 1 else f"{count:,} of {total:,} tools"
         if not refused:
             return f"{subject} lose{pluralize(count, 's,')} something on {where}."
         lossy = len(troubled) - count
-        rest = f", and {lossy:,} more lose{pluralize(lossy, 's,')} something" if lossy else ""
+        rest = f"; {lossy:,} more lose{pluralize(lossy, 's,')} something" if lossy else ""
         return f"{subject} would be refused by {where}{rest}."
 
     @cached_property

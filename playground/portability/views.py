@@ -1,5 +1,6 @@
 """The portability grid, in the dock. It is refreshed in parts, so that scroll and focus stay where they are."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -15,6 +16,7 @@ from playground.sessions.panels import fill_panel, show_panel
 from playground.web.responses import partial, respond
 
 _PANEL = "portability/_panel.html"
+_ROWS_IN_VIEW = 8
 
 
 @viewer_reads
@@ -23,8 +25,12 @@ def show(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def open_grid(request: HttpRequest, access: Access) -> str:
-    """An update that opens the grid, for the reply to a POST."""
-    return fill_panel("dock", render_to_string(_PANEL, _context(request, access), request), "portability/")
+    """An update that opens the grid after an import. In a long list, it starts on the tools that have problems."""
+    context = _context(request, access)
+    grid = context["grid"]
+    if len(grid.rows) > _ROWS_IN_VIEW and any(row.has_problem for row in grid.rows):
+        grid.choices = replace(grid.choices, problems="on")
+    return fill_panel("dock", render_to_string(_PANEL, context, request), grid.choices.address())
 
 
 @viewer_reads

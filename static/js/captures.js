@@ -3,7 +3,12 @@ import { delegate } from "./events.js";
 import { acceptDrops, setFile } from "./source.js";
 
 const form = document.querySelector("form.capture");
-if (form) acceptDrops(() => form);
+if (form) {
+  acceptDrops(() => form);
+  // The box may have been filled before this module loaded.
+  const [file] = form.elements.file.files;
+  if (file || form.elements.text.value) setFile(form, file);
+}
 
 delegate("click", "[data-sample]", (button) => {
   form.elements.text.value = document.getElementById(button.dataset.sample).content.textContent;

@@ -1,6 +1,6 @@
 // Keeps the portability grid current. Its choices live in one form, and only the parts that changed are repainted.
 import { delegate } from "./events.js";
-import { rememberAddress } from "./panels.js";
+import { closePanel, rememberAddress } from "./panels.js";
 import { applyUpdates, send } from "./requests.js";
 
 const PAUSE_MS = 200;
@@ -95,6 +95,11 @@ delegate("click", "[data-grid-set]", (button) => {
 delegate("click", ".grid-changes [data-authored]", (change, event) => {
   if (event.target.matches("[data-reveal]")) event.preventDefault();
   reveal(change);
+});
+
+// On a narrow screen the dock covers the page, and would hide the form that these links open.
+delegate("click", ".portability a[data-panel], #grid-located a", () => {
+  if (getComputedStyle(byId("dock")).position === "fixed") closePanel(byId("dock"));
 });
 
 delegate("keydown", "#grid-table [data-cell]", (link, event) => {

@@ -6,6 +6,7 @@ import pytest
 
 from playground.sessions.draft import MockResult, ToolEntry
 from tests.importing.samples import choices_in, import_tools, mcp_listing, mcp_tool, preview
+from tests.portability.pages import verdicts
 from tests.support.sessions import HTMX, make_session
 from translators import Tool, read_tools
 
@@ -25,7 +26,7 @@ def test_only_the_chosen_tools_are_imported_and_the_grid_opens(client):
     assert names(session) == ["get_weather", "search_docs", "get_ticket", "create_label"]
     assert "2 tools added." in response.text
     assert 'hx-target="#tools"' in response.text
-    assert "1 of 4 tools loses something" in response.text
+    assert list(verdicts(response.text)) == names(session)
 
 
 @pytest.mark.parametrize(

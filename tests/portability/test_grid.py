@@ -19,7 +19,7 @@ def test_each_verdict_and_the_sentence_that_sums_them_up(client):
     tools = [entry("plain"), entry("files/read"), entry("fives", n=FIVES), entry("huge", x=huge), entry("off", False)]
     html = grid(client, make_session([OPENAPI], tools=tools), scope="lanes")
     assert verdicts(html) == {"plain": ["exact"], "files/read": ["rewritten"], "fives": ["lossy"], "huge": ["refused"]}
-    assert "1 of 4 tools would be refused by lane A, and 1 more loses something." in html
+    assert "1 of 4 tools would be refused by lane A; 1 more loses something." in html
     assert "1 switched off is left out" in html
 
 

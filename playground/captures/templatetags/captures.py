@@ -17,6 +17,6 @@ def capture_on(board: Board) -> dict[str, Any]:
         "exchange": exchange,
         "dialect": DIALECTS[exchange.target.dialect],
         "dialects": DIALECTS.values(),
-        "is_detected": any(finding.code == codes.DIALECT_DETECTED.code for finding in findings),
+        "is_detected": all(finding.code != codes.DIALECT_CHOSEN.code for finding in findings),
         "problems": [finding for finding in findings if finding.severity != "info"],
     }
