@@ -106,5 +106,5 @@ def _call_problems(call: ToolCall) -> list[str]:
 
 def _pairing_problem(place: Place, pairing: Pairing) -> str:
     if place in pairing.orphans:
-        return pairing.orphan_reason(place)
+        return pairing.orphans[place]
     return "This result does not follow its call. It is moved up when sent." if place in pairing.misplaced else ""

@@ -11,7 +11,7 @@ from typing import Any
 from django.http import QueryDict
 from pydantic import TypeAdapter, ValidationError
 
-from playground.conversations.content import as_typed, read_content
+from playground.conversations.content import as_typed, json_problem, read_content
 from playground.web.errors import Refusal
 from translators.conversation import Message, unused_id
 from translators.parts import Part, Text, ToolCall, ToolResult
@@ -57,7 +57,8 @@ def _edited(part: Part, name: str, data: QueryDict) -> Part:
         if (text := typed("id", part.id)) is not None:
             changes |= {"id": text.strip(), "provider_id": None}
         if (text := typed("text", arguments_text(part))) is not None:
-            changes |= {"arguments_text": text, "arguments": parse_arguments(text)}
+            is_readable = not (text.strip() and json_problem(text))
+            changes |= {"arguments_text": text, "arguments": parse_arguments(text) if is_readable else None}
     if isinstance(part, ToolResult) and f"{name}-text" in data:
         changes["is_error"] = f"{name}-error" in data
         if (text := typed("id", part.call_id)) is not None:
@@ -73,7 +74,7 @@ def arguments_text(call: ToolCall) -> str:
     return call.arguments_text or ("" if call.arguments is None else as_text(call.arguments))
 
 
-def rearrange(messages: list[Message], action: str, tool_name: str) -> Place | None:
+def rearrange(messages: list[Message], action: str, tool_name: str) -> Place:
     """Apply a button's `verb index position` in place, and return the part to type in next. New calls use the tool."""
     verb, *numbers = action.split(" ")
     try:
@@ -82,7 +83,7 @@ def rearrange(messages: list[Message], action: str, tool_name: str) -> Place | N
         raise Refusal(_STALE) from error
 
 
-def _rearrange(messages: list[Message], verb: str, numbers: list[int], tool_name: str) -> Place | None:
+def _rearrange(messages: list[Message], verb: str, numbers: list[int], tool_name: str) -> Place:
     match verb, numbers:
         case "user" | "assistant" | "system", []:
             messages.append(Message.model_validate({"role": verb, "parts": (Text(text=""),)}))
@@ -106,12 +107,12 @@ def _rearrange(messages: list[Message], verb: str, numbers: list[int], tool_name
             return index + 1, 0
         case "remove", [index]:
             del messages[index]
-            return None
+            return max(index - 1, 0), 0
         case "remove", [index, position]:
             parts = list(messages[index].parts)
             del parts[position]
             messages[index : index + 1] = [_with_parts(messages[index], parts)] if parts else []
-            return None
+            return index, max(position - 1, 0)
     raise ValueError(verb)
 
 

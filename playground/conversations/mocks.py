@@ -29,7 +29,7 @@ def find_mock(draft: Draft, name: str) -> MockResult | None:
 def mock_result(mock: MockResult | None, call: ToolCall) -> ToolResult:
     name = call.name or "a call with no name"
     if mock is None:
-        raise NoResult(f"There is no mock result for {name}.")
+        raise NoResult(f"There was no mock result for {name}.")
     if call.arguments is None:
         raise NoResult(f"The arguments of {name} are cut off or are not a JSON object.")
     content = fill_template(mock.text, call.arguments) if mock.kind == "template" else read_content(mock.text)

@@ -114,6 +114,8 @@ class NextTurn:
         draft, target = self.board.inputs, self.column.endpoint.target_for(self.column.lane)
         voided = voided_reasoning(self.exchange, with_current_inputs(history_after(self.exchange), draft), target)
         cautions = [voided.message] if voided else []
+        if self.inputs.auto_continue and not draft.auto_continue:
+            cautions.append("Auto-continue stays on until the next Run, so more than one request may follow.")
         if draft.tool_choice.mode in ("required", "named"):
             cautions.append("The tool choice forces a call on every turn. Set it to Auto for an answer in text.")
         return cautions

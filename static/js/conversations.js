@@ -41,3 +41,6 @@ delegate("keydown", "[data-typed], #fork", (element, event) => {
   event.preventDefault();
   if (!event.repeat) (element.form ?? element).requestSubmit();
 }, true);
+
+// The controls are about to give way to the next turn, and would take the keyboard's place in the page with them.
+delegate("submit", "[data-next-turn]", (form) => form.closest(".lane-body").focus({ preventScroll: true }));
