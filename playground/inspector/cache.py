@@ -19,10 +19,13 @@ _entries_lock = Lock()
 @contextmanager
 def open_index(exchange: Exchange) -> Iterator[FrameIndex]:
     """The exchange's index, up to date. It is the caller's alone until the block ends."""
-    # A database can reuse an id, and a capture can be read again in another dialect.
-    key = (exchange.id, exchange.started_at, exchange.status, repr(exchange.target))
+    # A database can reuse an id, and a decoder is made for one status.
+    key = (exchange.id, exchange.started_at, exchange.status, exchange.target.dialect)
     with _entries_lock:
-        index, lock = _entries[key] = _entries.pop(key, None) or (FrameIndex(exchange), Lock())
+        if key not in _entries:
+            _entries[key] = FrameIndex(exchange), Lock()
+        _entries.move_to_end(key)
+        index, lock = _entries[key]
     with lock:
         index.catch_up(exchange)
         _evict()

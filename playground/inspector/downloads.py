@@ -92,8 +92,8 @@ def _har_entry(index: FrameIndex) -> HarEntry:
     total_ms = exchange.duration_ms or 0
     wait_ms = (index.time_of(0) or 0) if index.frames else total_ms
     remarks = {
-        "Simulated by Toolwire: no model was involved.": exchange.lane.simulated and index.is_timed,
-        "The timings are unknown.": exchange.duration_ms is None and not index.is_timed,
+        "Simulated by Toolwire: no model was involved.": exchange.lane.simulated,
+        "From a pasted capture: the date is that of pasting, and the timings are unknown.": exchange.is_pasted,
         "The response was still arriving.": exchange.is_active,
     }
     return HarEntry(
@@ -103,7 +103,7 @@ def _har_entry(index: FrameIndex) -> HarEntry:
         request_body=bytes(exchange.request_body) or None,
         status=exchange.status,
         response_headers=exchange.response_headers,
-        response_body=None if exchange.status is None else bytes(index.body),
+        response_body=bytes(index.body) if index.has_response else None,
         wait_ms=wait_ms,
         receive_ms=max(total_ms - wait_ms, 0),
         comment=" ".join(remark for remark, holds in remarks.items() if holds),

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from translators.findings import Finding
 
-_RANKS = {"error": 0, "warning": 1, "info": 2}
+SEVERITIES = ("error", "warning", "info")
 
 
 def rank(finding: Finding) -> int:
-    return _RANKS[finding.severity]
+    return SEVERITIES.index(finding.severity)
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:

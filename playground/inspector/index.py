@@ -55,6 +55,7 @@ class FrameIndex:
         self._chunk_ends: list[int] = []
         self._chunk_times: list[float | None] = []
         self._is_complete = False
+        self._request_bytes = len(exchange.request_body)
 
     def catch_up(self, exchange: Exchange) -> None:
         """Read what has been stored since the last call."""
@@ -100,12 +101,17 @@ class FrameIndex:
         return self.reply.findings
 
     @property
+    def has_response(self) -> bool:
+        """A pasted body comes with no status."""
+        return self.exchange.status is not None or self.exchange.ending == Ending.FINISHED
+
+    @property
     def is_timed(self) -> bool:
         return bool(self._chunk_times) and self._chunk_times[0] is not None
 
     @property
     def weight_bytes(self) -> int:
-        return 4 * len(self.body) + _BYTES_PER_FRAME * len(self.frames) + 8 * len(self.exchange.request_body)
+        return 4 * len(self.body) + _BYTES_PER_FRAME * len(self.frames) + 8 * self._request_bytes
 
     def raw(self, number: int) -> bytes:
         """A frame's bytes with their framing."""

@@ -81,7 +81,7 @@ def _windowed(card: Card, strand: Strand, frame: int, card_count: int) -> Moment
         first = max(first, stop - max(WINDOW_FRAGMENTS // card_count, _LEAST_FRAGMENTS))
     opening_stop = bisect_left(strand.offsets, PREVIEW_CHARACTERS, hi=stop)
     return MomentCard(
-        **vars(card) | {"block": _filled(card.block, strand.deltas[first:stop], room)},
+        **vars(replace(card, block=_filled(card.block, strand.deltas[first:stop], room))),
         start=strand.offsets[first],
         total=total,
         earlier_frame=strand.deltas[first - 1].frame if first else None,

@@ -29,7 +29,7 @@ def place_exchange(session: Session, exchange: Exchange) -> Placing:
 
     def thread_to(last: int | None) -> list[int]:
         thread: list[int] = []
-        while last is not None and last in parents:
+        while last is not None and last in parents and last not in thread:
             thread.insert(0, last)
             last = parents[last]
         return thread

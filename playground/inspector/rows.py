@@ -9,13 +9,13 @@ from pydantic import BaseModel
 
 from playground.inspector.findings import worst_first
 from playground.inspector.index import FrameIndex
-from playground.web.highlight import highlight_text, show_controls
+from playground.web.highlight import show_controls
 from playground.web.templatetags.display import duration
 from translators import events
 from translators.findings import Finding
 from translators.values import JsonObject
 
-_PREVIEW_BYTES = 200
+_PREVIEW_BYTES = 600
 _SUMMARY_CHARACTERS = 120
 _SUMMARY_EVENTS = 4
 
@@ -31,16 +31,24 @@ def _row_html(index: FrameIndex, number: int, findings: list[Finding]) -> str:
     summary = _one_line(meaning) if meaning else f'<span class="muted">{_one_line(frame.name or "no event")}</span>'
     for finding in worst_first(findings)[:1]:
         summary = f'<span class="badge" data-tone="{finding.severity}">{escape(finding.code)}</span> {summary}'
-    preview = (frame.data or index.raw(number))[:_PREVIEW_BYTES].decode(errors="replace").replace("\n", "␊")
     return (
         f'<span class="frame-number">{number + 1}</span>'
         f'<span class="frame-time">{"" if at_ms is None else duration(at_ms)}</span>'
-        f'<span class="clip">{summary}</span><span class="frame-bytes clip">{highlight_text(preview)}</span>'
+        f'<span class="clip">{summary}</span><span class="frame-bytes clip">{_one_line(_preview(index, number))}</span>'
     )
 
 
+def _preview(index: FrameIndex, number: int) -> str:
+    """A stream's frames mostly open alike, so a row starts near where its frame parts from the one before."""
+    data = (index.frames[number].data or index.raw(number))[:_PREVIEW_BYTES]
+    before = index.frames[number - 1].data[:_PREVIEW_BYTES] if number else b""
+    shared = next((at for at, (a, b) in enumerate(zip(data, before, strict=False)) if a != b), 0)
+    start = max(data.rfind(b',"', 0, shared), data.rfind(b'{"', 0, shared), 0)
+    return ("…" if start else "") + data[start:].decode(errors="replace")
+
+
 def _one_line(text: str) -> str:
-    return escape(show_controls(text[:_SUMMARY_CHARACTERS]).replace("\n", "␊"))
+    return escape(show_controls(text[:_SUMMARY_CHARACTERS]).replace("\n", "↵"))
 
 
 def summarise(event: events.Event) -> str:

@@ -9,9 +9,11 @@ from typing import Any
 from django.utils.safestring import SafeString
 
 from playground.web.highlight import highlight_text, highlight_value
+from translators.limits import nests_too_deep
 
 MAX_RAW_BYTES = 200_000
 MAX_HEX_BYTES = 16_384
+_MAX_DEPTH = 200
 _HEX_WIDTH = 16
 _PRINTABLE = bytes(byte if 0x20 <= byte < 0x7F else ord(".") for byte in range(256))
 
@@ -36,7 +38,7 @@ def show_bytes(raw: bytes, view: str, payload: bytes | None = None, *, is_binary
     text = raw[:MAX_RAW_BYTES].decode(errors="backslashreplace")
     note = _cut_note(raw, MAX_RAW_BYTES) or ("" if is_utf8(raw) else r"Bytes that are not UTF-8 are written as \xNN.")
     # Line ends are part of the framing, so they get a symbol too.
-    return Shown("raw", highlight_text(text.replace("\n", "␊\n")), note)
+    return Shown("raw", highlight_text(text.replace("\n", "↵\n")), note)
 
 
 def show_value(value: Any, marks: Mapping[str, str] | None = None) -> SafeString:
@@ -47,11 +49,12 @@ def read_json(data: bytes) -> Any:
     """Raise `ValueError`, with the reason as a clause, unless laying the value out would be true to the bytes."""
     try:
         value = json.loads(data, object_pairs_hook=_without_repeats)
-        json.dumps(value, indent=0)
     except RecursionError as error:
         raise ValueError("it is nested too deeply") from error
     except (json.JSONDecodeError, UnicodeDecodeError) as error:
         raise ValueError("it is not JSON") from error
+    if nests_too_deep(value, _MAX_DEPTH):
+        raise ValueError("it is nested too deeply")
     return value
 
 

@@ -2,62 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from html import escape
+from dataclasses import dataclass
 from typing import Any
 
-from django.utils.safestring import SafeString
-
-from playground.inspector.showing import Shown, encodable, read_json, show_bytes, show_value
+from playground.inspector.marking import MarkedDocument
+from playground.inspector.showing import Shown, read_json, show_bytes
+from playground.live.cards import flatten
 from playground.runs.models import Exchange
 from translators.errors import InputError
 from translators.findings import Finding
 from translators.parts import ToolCall
-from translators.pointers import is_within, join_pointer, nearest_existing, resolve_pointer
+from translators.pointers import join_pointer, nearest_existing, resolve_pointer
 from translators.requests import SentRequest, encode_request
 from translators.values import JsonObject
-
-_NOTE_CHARACTERS = 400
-_NOTES_PER_PLACE = 3
-_FOCUS = ' aria-current="true"'
-
-
-@dataclass
-class Side:
-    """One of the two documents, with the explanation of each marked place."""
-
-    document: Any
-    tones: dict[str, str] = field(default_factory=dict)
-    notes: dict[str, list[str]] = field(default_factory=dict)
-    # The place that a link asked for.
-    focus: str = ""
-
-    def mark(self, pointer: str, tone: str, note: str) -> None:
-        if pointer:
-            self.notes.setdefault(pointer, []).append(note[:_NOTE_CHARACTERS])
-            self.tones[pointer] = min(tone, self.tones.get(pointer, tone), key=["error", "warning", "info"].index)
-
-    def show(self) -> Shown:
-        """A long document is cut, so a place past the cut is shown with only what is around it."""
-        root, parent = "", self.focus.rpartition("/")[0] or self.focus
-        for root in dict.fromkeys(["", parent, self.focus]):
-            html = self._render(root)
-            if not self.focus or _FOCUS in html:
-                break
-        return Shown("pretty", SafeString(html), f"Only {root} is shown, since the whole is long." if root else "")
-
-    def _render(self, root: str) -> str:
-        tones = {place.removeprefix(root): tone for place, tone in self.tones.items() if is_within(place, root)}
-        # Text is escaped, quotes included, so only a real attribute can match.
-        head, *marked = show_value(resolve_pointer(self.document, root), tones).split(' data-pointer="')
-        places = {encodable(escape(place)): root + place for place in tones}
-        pieces = [head]
-        for piece in marked:
-            pointer, _, rest = piece.partition('"')
-            place = places[pointer]
-            note = encodable(escape(" ".join(list(dict.fromkeys(self.notes[place]))[:_NOTES_PER_PLACE])))
-            pieces.append(f'{_FOCUS if place == self.focus else ""} data-note="{note}"{rest}')
-        return "".join(pieces)
 
 
 @dataclass(frozen=True)
@@ -75,7 +32,7 @@ class Translation:
     neutral: Shown
     sent: Shown
     aliases: list[Alias]
-    # None if today's translator would not write these bytes, as with a pasted request.
+    # None for a pasted request, and if this version of the translator would write other bytes.
     encoded: SentRequest | None
 
 
@@ -90,57 +47,73 @@ def neutral_request(exchange: Exchange) -> JsonObject:
 
 def compare_request(exchange: Exchange, view: str, focus: Finding | None) -> Translation:
     body, encoded = bytes(exchange.request_body), _encode_again(exchange)
-    neutral, sent = Side(neutral_request(exchange)), Side(None)
+    neutral, sent = MarkedDocument(neutral_request(exchange)), MarkedDocument(None)
     with suppress(ValueError):
-        sent.document = read_json(body)
+        sent.value = read_json(body)
     tools = {tool.name: position for position, tool in enumerate(exchange.conversation.tools)}
     for finding in exchange.request_findings:
-        for side, wanted in zip((neutral, sent), _places(finding, tools, encoded), strict=True):
-            place = nearest_existing(side.document, wanted)
-            side.mark(place, finding.severity, finding.message)
+        # The findings of a pasted request come from checking its body, and point into that.
+        places = ("", finding.pointer) if exchange.is_pasted else _places(finding, tools, encoded)
+        for side, wanted in zip((neutral, sent), places, strict=True):
+            place = nearest_existing(side.value, wanted)
+            side.explain(place, finding.severity, finding.message)
             if finding is focus:
                 side.focus = place
+    aliases = list(_aliases(exchange, encoded)) if encoded else []
     if encoded:
-        _mark_unexplained(exchange, encoded, sent)
-    shown = sent.show() if view == "pretty" and sent.document is not None else show_bytes(body, view)
-    return Translation(neutral.show(), shown, list(_aliases(exchange, encoded)) if encoded else [], encoded)
+        _mark_schemas(exchange, encoded, neutral, sent)
+        _mark_aliases(aliases, sent)
+    shown = sent.show() if view == "pretty" and sent.value is not None else show_bytes(body, view)
+    return Translation(neutral.show(), shown, aliases, encoded)
 
 
 def _encode_again(exchange: Exchange) -> SentRequest | None:
+    """The record holds the bytes but not the mapping, which encoding gives again."""
     with suppress(InputError):
-        encoded = encode_request(exchange.conversation, exchange.target)
-        if encoded.content == bytes(exchange.request_body):
+        encoded = None if exchange.is_pasted else encode_request(exchange.conversation, exchange.target)
+        if encoded and encoded.content == bytes(exchange.request_body):
             return encoded
     return None
 
 
 def _places(finding: Finding, tools: dict[str, int], encoded: SentRequest | None) -> tuple[str, str]:
     """Where a finding points in the neutral request and in the body. Empty where it has no place."""
-    if finding.tool in tools:
-        schema = encoded.tool_pointers.get(finding.tool, "") if encoded else ""
-        return f"/tools/{tools[finding.tool]}/parameters{finding.pointer}", schema and schema + finding.pointer
-    # The findings of a pasted request come from checking its body, and point into that.
-    return (finding.pointer, "") if encoded else ("", finding.pointer)
+    if finding.tool not in tools:
+        return finding.pointer, ""
+    schema = encoded.tool_pointers.get(finding.tool, "") if encoded else ""
+    return f"/tools/{tools[finding.tool]}/parameters{finding.pointer}", schema and schema + finding.pointer
 
 
-def _mark_unexplained(exchange: Exchange, encoded: SentRequest, sent: Side) -> None:
-    """A finding names a place in the authored schema. What the rewrite put in its stead may stand elsewhere."""
-    for tool in exchange.conversation.tools:
-        if schema := encoded.tool_pointers.get(tool.name):
-            for pointer, note in _differences(tool.parameters, resolve_pointer(encoded.body, schema), schema):
-                if pointer not in sent.notes:
-                    sent.mark(pointer, "info", note)
+def _mark_schemas(exchange: Exchange, encoded: SentRequest, neutral: MarkedDocument, sent: MarkedDocument) -> None:
+    """A finding names a place in the authored schema. What the rewrite touched may stand elsewhere."""
+    for position, tool in enumerate(exchange.conversation.tools):
+        schema = encoded.tool_pointers.get(tool.name)
+        if not schema or nearest_existing(encoded.body, schema) != schema:
+            continue
+        for pointer, change in _differences(tool.parameters, resolve_pointer(encoded.body, schema), ""):
+            if change == "Left out":
+                neutral.mark_change(f"/tools/{position}/parameters{pointer}", "Left out in translation.")
+            else:
+                sent.mark_change(schema + pointer, f"{change} in translation.")
 
 
 def _differences(authored: Any, sent: Any, pointer: str) -> Iterator[tuple[str, str]]:
     if isinstance(authored, dict) and isinstance(sent, dict):
-        for key, value in sent.items():
-            if key in authored:
-                yield from _differences(authored[key], value, join_pointer(pointer, key))
+        for key in authored | sent:
+            if key in authored and key in sent:
+                yield from _differences(authored[key], sent[key], join_pointer(pointer, key))
             else:
-                yield join_pointer(pointer, key), "Added in translation."
+                yield join_pointer(pointer, key), "Added" if key in sent else "Left out"
     elif authored != sent:
-        yield pointer, "Rewritten in translation."
+        yield pointer, "Rewritten"
+
+
+def _mark_aliases(aliases: list[Alias], sent: MarkedDocument) -> None:
+    changed = {alias.sent: alias.original for alias in aliases if alias.sent != alias.original}
+    for pointer, value in flatten(sent.value) if changed else ():
+        if isinstance(value, str) and value in changed:
+            original = changed[value]
+            sent.mark_change(pointer, f"Stands for {original}." if original else "Made up: the call had no id.")
 
 
 def _aliases(exchange: Exchange, encoded: SentRequest) -> Iterator[Alias]:

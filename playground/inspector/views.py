@@ -30,7 +30,7 @@ MAX_LISTED_FINDINGS = 300
 @viewer_reads
 def opening_tab(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
     exchange = find_exchange(access, exchange_id)
-    is_response_only = not exchange.request_body and exchange.status is not None
+    is_response_only = exchange.is_pasted and not exchange.request_body
     return (_frames if is_response_only else _request)(request, access, exchange)
 
 
@@ -100,6 +100,7 @@ def _request(request: HttpRequest, access: Access, exchange: Exchange) -> HttpRe
         focus = next((finding for each, finding in findings if each == number), None)
         findings.sort(key=lambda entry: rank(entry[1]))
         context |= {
+            "focus": focus,
             "translation": compare_request(exchange, view, focus),
             "entries": [(each, [finding]) for each, finding in findings[:MAX_LISTED_FINDINGS]],
         }
@@ -127,7 +128,7 @@ def _is_refresh(request: HttpRequest) -> bool:
 def _show(request: HttpRequest, access: Access, exchange: Exchange, tab: str, own: dict[str, Any]) -> HttpResponse:
     with open_index(exchange) as index:
         findings = worst_first([*index.findings, *exchange.request_findings])
-        frame_count = len(index.frames)
+        frame_count, has_response = len(index.frames), index.has_response
     context = {
         "access": access,
         "exchange": exchange,
@@ -136,6 +137,7 @@ def _show(request: HttpRequest, access: Access, exchange: Exchange, tab: str, ow
         "tabs": TABS,
         "tab": tab,
         "frame_count": frame_count,
+        "has_response": has_response,
         "all_findings": findings,
         "is_live": exchange.is_active,
         **own,

@@ -47,15 +47,15 @@ def write_bug_report(index: FrameIndex) -> str:
 
 def _facts(index: FrameIndex) -> Iterator[tuple[str, str]]:
     exchange, target = index.exchange, index.exchange.target
-    if exchange.lane.simulated and exchange.duration_ms is not None:
+    if exchange.lane.simulated:
         yield "Simulated", "these bytes come from Toolwire's simulator, not from a provider or a model"
     named = {"Provider": target.provider, "Dialect": target.dialect, "Model": target.model}
     yield from ((name, _span(value)) for name, value in named.items() if value)
     if exchange.url:
         yield "Endpoint", _span(f"POST {public_url(exchange.url)}")
-    if exchange.duration_ms is not None:
+    if not exchange.is_pasted:
         yield "Sent", exchange.started_at.isoformat(timespec="seconds")
-    yield "Status", "no response" if exchange.status is None else str(exchange.status)
+    yield "Status", str(exchange.status or ("not captured" if index.has_response else "no response"))
     for name, value in exchange.response_headers.items():
         if re.search(r"request-?id$", name, re.IGNORECASE):
             yield "Request id", _span(f"{name}: {value}")

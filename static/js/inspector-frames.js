@@ -149,7 +149,7 @@ export class Scrubber {
     this.#total = Math.max(this.#total, reply.total);
     this.find("matches").textContent = isFiltered ? `${reply.matches.toLocaleString("en")} found` : "";
     this.find("next-finding").disabled = !reply.hasFindings;
-    this.list.box.dataset.empty = reply.matches ? "" : isFiltered ? "No frame matches." : "No frames yet.";
+    this.list.box.dataset.empty = reply.matches ? "" : isFiltered ? "No frame matches." : this.isLive() ? "No frames yet." : "No frame came. The Reply tab says why.";
     this.#showPosition();
     return reply;
   }
@@ -184,7 +184,9 @@ export class Scrubber {
     slider.max = Math.max(this.#total, 1);
     // While it is being dragged, the slider is ahead of what is shown.
     if (!this.#queue.length) slider.value = number ?? slider.max;
-    this.find("position").textContent = `${number?.toLocaleString("en") ?? "–"} / ${this.#total.toLocaleString("en")}`;
+    const total = this.#total.toLocaleString("en");
+    this.find("position").textContent = `${number?.toLocaleString("en") ?? "–"} / ${total}`;
+    for (const mark of document.querySelectorAll("[data-frame-total]")) mark.textContent = total;
   }
 
   /** At once if the address has been still, else when the delay is over. */

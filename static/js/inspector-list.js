@@ -60,8 +60,9 @@ export class FrameList {
     if (this.#wanted === null || this.#wanted >= this.#count) return;
     const [height, view] = [this.#rowHeight, this.box.clientHeight];
     const [top, now] = [this.#wanted * height, this.box.scrollTop * this.#scale];
-    const isFar = top < now - view || top > now + 2 * view;
-    const next = isFar ? top - (view - height) / 2 : Math.min(top, Math.max(now, top + height - view));
+    // A step keeps a row of context in view, and a jump lands in the middle.
+    const isFar = top < now - height || top > now + view;
+    const next = isFar ? top - (view - height) / 2 : Math.min(top - height, Math.max(now, top + 2 * height - view));
     this.box.scrollTop = next / this.#scale;
     this.#wanted = null;
   }

@@ -25,7 +25,8 @@ function placeAll() {
 function reveal(view) {
   for (const box of view.querySelectorAll(".arguments")) box.scrollTop = box.scrollHeight;
   const lane = view.closest(".lane-body");
-  if (!lane || !view.hasAttribute("data-begun")) return;
+  // In a replay, a turn that has not begun must not pull the lane away from the one that is playing.
+  if (!lane || view.children.length === 1) return;
   const target = view.querySelector(".arguments:has([aria-current])") ?? view.lastElementChild;
   const [inner, outer] = [target.getBoundingClientRect(), lane.getBoundingClientRect()];
   if (inner.bottom > outer.bottom) lane.scrollTop += inner.bottom - outer.bottom + 8;
@@ -47,7 +48,6 @@ export function showMoment(exchange, html, frame = null) {
   moments.set(exchange, view);
   view.dataset.exchange = exchange;
   refill(view, html);
-  view.toggleAttribute("data-begun", frame !== null || view.children.length > 1);
   for (const span of view.querySelectorAll(`span[data-frame="${frame}"]`)) span.setAttribute("aria-current", "true");
   place(view, exchange);
   reveal(view);
