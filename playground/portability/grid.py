@@ -13,7 +13,7 @@ from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
 from playground.portability.columns import Column, lane_columns, provider_columns
-from playground.portability.judging import Cell, Judgement, judge
+from playground.portability.judging import Cell, Judge, Judgement
 from playground.sessions.draft import Draft, ToolEntry
 
 SCOPES = {"lanes": "This session’s lanes", "all": "All providers", "strict": "All providers, strict"}
@@ -63,7 +63,8 @@ class Grid:
         entries = [entry for entry in draft.tools if entry.enabled or entry.id == choices.tool]
         self.tools = [entry.tool for entry in entries]
         self.off_count = len(draft.tools) - len(entries)
-        self._judgements = [judge(self.tools, column.target) for column in self.columns]
+        judge = Judge(self.tools)
+        self._judgements = [judge.judge(column.target) for column in self.columns]
         self.rows = [
             Row(position, entry, [judgement.cells[position] for judgement in self._judgements])
             for position, entry in enumerate(entries)
