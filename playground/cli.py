@@ -11,7 +11,7 @@ from playground.commands.terminal import one_line, printable
 from playground.environment import SettingError
 from translators.errors import InputError
 
-COMMANDS = ("serve", "translate", "decode")
+COMMANDS = ("serve", "translate", "decode", "run")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

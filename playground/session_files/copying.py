@@ -1,13 +1,14 @@
 """A session to its document, and a document to a new session."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Prefetch
+from pydantic import BaseModel
 
-from playground.connections.endpoints import list_endpoints
+from playground.connections.endpoints import SAVED, list_endpoints, usable_connections
 from playground.runs.endings import Ending
 from playground.runs.models import Chunk, ChunkBatch, Exchange, Run
 from playground.runs.recording import Recording
@@ -34,6 +35,7 @@ STILL_ARRIVING = "This copy was made while the reply was still arriving. It hold
 
 # Gives a provider's id the connection that its lanes will use.
 Binding = Callable[[str], str]
+Model = TypeVar("Model", bound=BaseModel)
 
 
 def pack(session: Session, newest_runs: int | None = None) -> SessionFile:
@@ -52,11 +54,12 @@ def pack(session: Session, newest_runs: int | None = None) -> SessionFile:
 def restore(file: SessionFile, owner: User | None) -> Session:
     """A new session of `owner`'s, with each lane on a connection of theirs."""
     endpoints = list_endpoints(owner).values()
+    teams = {SAVED + row.id for row in usable_connections(owner).filter(is_team=True)}
 
     def own_connection(provider_id: str) -> str:
-        # Saved connections are listed before usual addresses, and `min` keeps the first of equals.
         fitting = [each for each in endpoints if each.provider and each.provider.id == provider_id]
-        return min(fitting, key=lambda each: bool(each.problem)).reference if fitting else CAPTURED
+        best = min(fitting, key=lambda each: (bool(each.problem), _rank(each.reference, teams)), default=None)
+        return best.reference if best else CAPTURED
 
     return _store(file, own_connection, owner=owner)
 
@@ -66,12 +69,17 @@ def freeze(file: SessionFile, original: Session) -> Session:
     return _store(file, lambda _: CAPTURED, owner=original.owner, snapshot_of=original)
 
 
+def _rank(reference: str, teams: set[str]) -> int:
+    """A private connection comes first, then the team's, then the provider's usual address."""
+    return int(reference in teams) if reference.startswith(SAVED) else 2
+
+
 def _pack_lane(lane: Lane) -> FileLane:
-    return FileLane.model_construct(**dict(lane, connection="simulator" if lane.simulated else "provider"))
+    return _recast(lane, FileLane, connection="simulator" if lane.simulated else "provider")
 
 
 def _pack_inputs(draft: Draft) -> FileInputs:
-    return FileInputs.model_construct(**dict(draft, lanes=[_pack_lane(lane) for lane in draft.lanes]))
+    return _recast(draft, FileInputs, lanes=[_pack_lane(lane) for lane in draft.lanes])
 
 
 def _pack_run(run: Run, numbers: dict[int, int]) -> FileRun:
@@ -99,7 +107,7 @@ def _pack_exchange(exchange: Exchange, numbers: dict[int, int]) -> FileExchange:
             recording.feed(chunk)
         recording.end(Ending.CANCELLED, STILL_ARRIVING)
     return FileExchange.model_construct(
-        **{name: getattr(exchange, name) for name in PLAIN_FIELDS} | {"state": str(exchange.state)},
+        **{name: getattr(exchange, name) for name in PLAIN_FIELDS},
         id=numbers[exchange.id],
         parent=numbers.get(exchange.parent_id or 0),
         lane=_pack_lane(exchange.lane),
@@ -153,8 +161,12 @@ def _exchange_row(saved: FileExchange, run: Run, binding: Binding) -> Exchange:
 
 def _bind_lane(lane: FileLane, binding: Binding) -> Lane:
     connection = SIMULATOR if lane.simulated else binding(provider_of(lane.target()).id)
-    return Lane.model_construct(**dict(lane, connection=connection))
+    return _recast(lane, Lane, connection=connection)
 
 
 def _bind_inputs(inputs: FileInputs, binding: Binding) -> Draft:
-    return Draft.model_construct(**dict(inputs, lanes=[_bind_lane(lane, binding) for lane in inputs.lanes]))
+    return _recast(inputs, Draft, lanes=[_bind_lane(lane, binding) for lane in inputs.lanes])
+
+
+def _recast(value: BaseModel, kind: type[Model], **changes: Any) -> Model:
+    return kind.model_construct(**dict(value, **changes))
