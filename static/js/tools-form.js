@@ -8,8 +8,7 @@ import { Source } from "./tools-source.js";
 import { Store } from "./tools-store.js";
 import { keepLineBreaks } from "./tools-values.js";
 
-const UNFOLDED_ROWS = 60;
-const DEFINITIONS_IN_MENU = 40;
+const UNFOLDED_ROWS = 50;
 // By tool: its history, and JSON that does not parse yet. Both are there again when the tool is reopened.
 const earlier = new Map();
 
@@ -94,9 +93,9 @@ export class ToolForm {
 
   #sync() {
     const hadFocus = this.panel.contains(document.activeElement);
-    const paths = definitionPaths(this.store.schema).slice(0, DEFINITIONS_IN_MENU);
-    this.references = paths.map((path) => `ref:${referenceTo(path)}`);
+    this.references = definitionPaths(this.store.schema).map((path) => `ref:${referenceTo(path)}`);
     this.draw(this.root);
+    this.root.element.toggleAttribute("data-empty", this.rowsDrawn === 1);
     this.source.sync();
     for (const [action, steps] of [["undo", this.store.past], ["redo", this.store.future]]) {
       this.panel.querySelector(`[data-action=${action}]`).ariaDisabled = String(!steps.length);

@@ -10,6 +10,7 @@ import { Mistake, keepLineBreaks, readList, showList } from "./tools-values.js";
 
 const KIND_LABELS = new Map([["anyOf", "any of"], ["oneOf", "one of"], ["allOf", "all of"]]);
 const KINDS = [...KEYWORDS_OF.keys(), "any", ...UNIONS];
+const FEW_REFERENCES = 6;
 const rowsByElement = new WeakMap();
 
 export const rowAround = (element) => rowsByElement.get(element.closest(".param"));
@@ -57,6 +58,7 @@ export class Row {
       removed = setKind(this.editableIn(root), controls.type.value);
       this.isOpen = true;
     });
+    controls.type.addEventListener("focus", () => this.#syncKind(kindOf(this.node)));
     controls.type.addEventListener("change", () => removed.length && offerUndo(store, `The new type has no ${removed.join(", ")}.`));
     bind(store, controls.description, (root) => {
       const node = this.editableIn(root);
@@ -99,7 +101,7 @@ export class Row {
     const { more } = this.controls;
     more.title = extras.length ? `Also set: ${extras.join(", ")}` : "Default, bounds and more";
     const count = extras.length ? String(extras.length) : "";
-    if (more.lastElementChild.textContent !== count) more.lastElementChild.textContent = count;
+    if (more.dataset.count !== count) more.dataset.count = count;
     this.details?.sync();
     this.#syncGroups(keywords);
   }
@@ -116,12 +118,15 @@ export class Row {
     this.#syncKind(kind);
     const description = keywordOf(node, "description");
     showText(store, controls.description, typeof description === "string" ? description : "");
+    // A keyword would turn `false` into a schema that allows everything.
+    controls.description.disabled = controls.more.disabled = !isObject(node) && kind !== "any";
     const values = keywordOf(node, "enum");
     const takesEnum = kind === "any" || typesOf(node).some((type) => ["string", "integer", "number"].includes(type));
     setHidden(controls.enum, values === undefined && !takesEnum && controls.enum !== store.source);
     showText(store, controls.enum, showList(values, node));
     const target = pathOfReference(keywordOf(node, "$ref"));
     controls.definition.hidden = !controls.enum.hidden || !target || valueAt(store.schema, target) === undefined;
+    controls.description.parentElement.toggleAttribute("data-wide", controls.enum.hidden && controls.definition.hidden);
     controls.required.hidden = group.keyword !== "properties";
     controls.required.checked = listAt(coreOf(group.owner.node), "required").includes(this.key);
     controls.grip.hidden = controls.delete.hidden = !group.isList;
@@ -131,7 +136,9 @@ export class Row {
 
   #syncKind(kind) {
     const { type } = this.controls;
-    const kinds = [...new Set([...KINDS, ...this.form.references, kind])];
+    // Many definitions in every row's menu would make a large schema slow to open, so they wait for the focus.
+    const references = this.form.references.slice(0, document.activeElement === type ? Infinity : FEW_REFERENCES);
+    const kinds = [...new Set([...KINDS, ...references, kind])];
     const labels = kinds.map((each) => kindLabel(each) + (each === kind && kind !== "null" && isNullable(this.node) ? "?" : ""));
     if (this.#menu !== String([kinds, labels])) type.replaceChildren(...kinds.map((each, index) => new Option(labels[index], each)));
     this.#menu = String([kinds, labels]);
