@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from hashlib import sha256
+from itertools import accumulate, takewhile
 from urllib.parse import urlencode
 
 from django.http import QueryDict
@@ -17,6 +18,8 @@ from playground.portability.judging import Cell, Judge, Judgement
 from playground.sessions.draft import Draft, ToolEntry
 
 SCOPES = {"lanes": "This session’s lanes", "all": "All providers", "strict": "All providers, strict"}
+# More than a million tokens, and about five seconds of translating for every provider.
+MAX_JUDGED_CHARACTERS = 5_000_000
 _NAME_LENGTH = 130
 
 
@@ -55,19 +58,29 @@ class Row:
         return any(cell.is_problem for cell in self.cells)
 
 
+def _within_reach(entries: list[ToolEntry], wanted_id: str) -> list[ToolEntry]:
+    """The leading tools that can be judged in reasonable time, or the wanted one alone if it is not among them."""
+    sizes = accumulate(len(entry.tool.model_dump_json()) for entry in entries)
+    leading = entries[: max(1, sum(1 for _ in takewhile(lambda size: size <= MAX_JUDGED_CHARACTERS, sizes)))]
+    return [entry for entry in entries[len(leading) :] if entry.id == wanted_id] or leading
+
+
 class Grid:
     def __init__(self, draft: Draft, choices: Choices) -> None:
         self.choices = choices
         is_of_lanes = choices.scope == "lanes"
         self.columns = lane_columns(draft.lanes) if is_of_lanes else provider_columns(strict=choices.scope == "strict")
         entries = [entry for entry in draft.tools if entry.enabled or entry.id == choices.tool]
-        self.tools = [entry.tool for entry in entries]
         self.off_count = len(draft.tools) - len(entries)
+        positions = {entry.id: position for position, entry in enumerate(entries)}
+        entries = _within_reach(entries, choices.tool)
+        self.unjudged_count = len(positions) - len(entries)
+        self.tools = [entry.tool for entry in entries]
         judge = Judge(self.tools)
         self._judgements = [judge.judge(column.target) for column in self.columns]
         self.rows = [
-            Row(position, entry, [judgement.cells[position] for judgement in self._judgements])
-            for position, entry in enumerate(entries)
+            Row(positions[entry.id], entry, [judgement.cells[index] for judgement in self._judgements])
+            for index, entry in enumerate(entries)
             if choices.tool in ("", entry.id)
         ]
 

@@ -5,12 +5,11 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
-from django.views.decorators.http import require_POST
 
 from playground.portability.changes import side_by_side
 from playground.portability.errors import places_in_text
 from playground.portability.grid import SCOPES, Choices, Grid
-from playground.sessions.access import Access, open_session, owner_writes, viewer_reads
+from playground.sessions.access import Access, owner_writes, viewer_posts, viewer_reads
 from playground.sessions.editing import editing, find_by_id
 from playground.sessions.panels import fill_panel, show_panel
 from playground.web.responses import partial, respond
@@ -47,10 +46,9 @@ def send_as_authored(request: HttpRequest, access: Access, lane_id: str) -> Http
     return respond()
 
 
-@require_POST
-def locate(request: HttpRequest, key: str) -> HttpResponse:
+@viewer_posts
+def locate(request: HttpRequest, access: Access) -> HttpResponse:
     """It changes nothing, so link holders may use it. It is a POST to keep the pasted text out of logs."""
-    access = open_session(request.user, key)
     draft, text = access.session.draft, request.POST.get("error", "").strip()
     context = {
         "access": access,

@@ -5,6 +5,7 @@ import pytest
 from playground.portability.columns import provider_columns
 from playground.sessions.draft import Lane
 from tests.portability.pages import entry, grid, marked, verdicts
+from tests.sharing.links import share
 from tests.support.sessions import HTMX, make_session
 from translators import PROVIDERS
 
@@ -82,3 +83,25 @@ def test_a_refresh_sends_the_table_only_when_it_has_changed(client):
 )
 def test_an_empty_grid_offers_a_way_on(client, changes, way_out):
     assert way_out in grid(client, make_session(**changes), scope="lanes")
+
+
+def test_past_its_size_limit_the_grid_says_what_it_left_out_and_still_shows_one_tool(client, monkeypatch):
+    tools = [entry(f"t{n}") for n in range(5)]
+    monkeypatch.setattr("playground.portability.grid.MAX_JUDGED_CHARACTERS", 2 * len(tools[0].tool.model_dump_json()))
+    session = make_session(tools=tools)
+    html = grid(client, session)
+    assert list(verdicts(html)) == ["t0", "t1"]
+    assert "3 more are left out" in html
+    assert '<span class="count">4</span><code>t4</code>' in grid(client, session, tool=tools[4].id)
+
+
+def test_a_link_holder_reads_the_grid_but_gets_no_way_to_edit(client):
+    tool = entry("fives", n=FIVES)
+    session = make_session([OPENAPI], tools=[tool])
+    base = f"/s/{share(client, session)}/portability/"
+    html = client.get(base, {"scope": "lanes", "cell": f"{tool.id}.g"}, headers=HTMX).text
+    html += client.post(f"{base}locate/", {"error": "tools[0].name: bad"}, headers=HTMX).text
+    assert verdicts(html) == {"fives": ["lossy"]}
+    assert "its name" in html
+    assert [secret for secret in (session.id, "tools/field/", "Send as authored") if secret in html] == []
+    assert client.post(f"{base}lanes/g/", {"as_authored": "on"}, headers=HTMX).status_code == 403
