@@ -9,7 +9,8 @@ from tests.tools.driving import tools_server  # noqa: F401
 STRING, NULL, REFERENCE = {"type": "string"}, {"type": "null"}, {"$ref": "#/$defs/A"}
 LOAD = """async () => {
   const entry = document.querySelector("script[type=module]").src;
-  for (const name of ["json", "edits", "values"]) Object.assign(window, await import(new URL(`tools-${name}.js`, entry)));
+  const load = (name) => import(new URL(`tools-${name}.js`, entry));
+  for (const name of ["json", "edits", "values"]) Object.assign(window, await load(name));
 }"""
 
 
