@@ -11,9 +11,9 @@ from playground.live.cards import PREVIEW_CHARACTERS, Card, ValueRow, cards_of
 from playground.runs.progress import Block, Progress
 
 # Shared among a moment's cards. A longer part shows its end, which is where the current frame wrote.
-WINDOW_FRAGMENTS = 1_200
-WINDOW_CHARACTERS = 40_000
-_LEAST_FRAGMENTS = 20
+WINDOW_FRAGMENTS = 300
+WINDOW_CHARACTERS = 16_000
+_LEAST_FRAGMENTS = 60
 _LEAST_CHARACTERS = 1_000
 
 

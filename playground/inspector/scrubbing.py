@@ -1,6 +1,7 @@
 """What the frame list, the scrubber and the replay ask for as they go. The replies are JSON around rendered HTML."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
@@ -17,9 +18,10 @@ from playground.inspector.showing import show_bytes, show_value
 from playground.inspector.timeline import Slot, read_clock
 from playground.runs.lookup import find_exchange
 from playground.sessions.access import Access, viewer_reads
+from translators.values import JsonObject
 
 FRAME_VIEWS = ("raw", "pretty", "hex")
-ROWS_PER_PAGE = 100
+ROWS_PER_PAGE = 50
 MAX_SHOWN_EVENTS = 50
 
 
@@ -34,17 +36,19 @@ def named_frame(request: HttpRequest, index: FrameIndex) -> int | None:
 
 @viewer_reads
 def rows(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
-    start = max(read_number(request, "page") or 0, 0) * ROWS_PER_PAGE
     with open_index(find_exchange(access, exchange_id)) as index:
         matches = matching_frames(index, read_choice(request, "filter", FILTERS), read_search(request))
-        return JsonResponse(
-            {
-                "rows": rows_of(index, matches[start : start + ROWS_PER_PAGE]),
-                "matches": len(matches),
-                "total": len(index.frames),
-                "hasFindings": bool(index.findings_by_frame()),
-            }
-        )
+        return JsonResponse(_page(index, matches, max(read_number(request, "page") or 0, 0)))
+
+
+def _page(index: FrameIndex, matches: Sequence[int], number: int) -> JsonObject:
+    return {
+        "number": number,
+        "rows": rows_of(index, matches[number * ROWS_PER_PAGE : (number + 1) * ROWS_PER_PAGE]),
+        "matches": len(matches),
+        "total": len(index.frames),
+        "hasFindings": bool(index.findings_by_frame()),
+    }
 
 
 @viewer_reads
@@ -66,7 +70,7 @@ def seek(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse
             {
                 "frame": frame,
                 "position": position if frame in matches[position : position + 1] else None,
-                "total": len(index.frames),
+                "page": _page(index, matches, position // ROWS_PER_PAGE),
                 "ms": index.time_of(frame),
                 "nextMs": index.time_of(frame + 1) if frame + 1 < len(index.frames) else None,
                 "detail": _detail(access, index, frame, read_choice(request, "view", FRAME_VIEWS)),

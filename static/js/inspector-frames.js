@@ -144,14 +144,17 @@ export class Scrubber {
 
   async #loadRows(page) {
     const reply = await read(`${this.root.dataset.frames}rows/`, { ...this.#filter, page }, this.signal);
-    if (!reply) return null;
+    if (reply) this.#showCounts(reply);
+    return reply;
+  }
+
+  #showCounts(reply) {
     const isFiltered = Object.values(this.#filter).some(Boolean);
     this.#total = Math.max(this.#total, reply.total);
     this.find("matches").textContent = isFiltered ? `${reply.matches.toLocaleString("en")} found` : "";
     this.find("next-finding").disabled = !reply.hasFindings;
     this.list.box.dataset.empty = reply.matches ? "" : isFiltered ? "No frame matches." : this.isLive() ? "No frames yet." : "No frame came. The Reply tab says why.";
     this.#showPosition();
-    return reply;
   }
 
   /** One request at a time. A place that names no frame is relative to the frame shown when its turn comes. */
@@ -160,22 +163,23 @@ export class Scrubber {
     if (this.#isSeeking) return;
     this.#isSeeking = true;
     while (this.#queue.length && !this.signal.aborted) {
-      const visit = this.#visit;
+      const [visit, generation] = [this.#visit, this.list.generation];
       const from = { frame: this.#shown?.frame ?? null, view: this.root.dataset.view, ...this.#filter };
       const reply = await read(`${this.root.dataset.frames}seek/`, { ...from, ...this.#queue.shift() }, this.signal);
       if (!reply) this.#stop();
-      else if (reply.frame !== null && visit === this.#visit) this.#show(reply);
+      else if (reply.frame !== null && visit === this.#visit) this.#show(reply, generation);
     }
     this.#isSeeking = false;
   }
 
-  #show(reply) {
+  /** The list measures first and the lane last, so that what lies between is laid out once. */
+  #show(reply, generation) {
     this.#shown = reply;
-    this.#total = Math.max(this.#total, reply.total);
+    this.list.store(reply.page, generation);
+    this.list.select(reply.frame, reply.position);
+    this.#showCounts(reply.page);
     refill(this.find("detail"), reply.detail);
     showMoment(this.exchange, reply.moment, reply.frame);
-    this.list.select(reply.frame, reply.position);
-    this.#showPosition();
     this.#remember();
   }
 

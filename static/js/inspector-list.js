@@ -1,36 +1,42 @@
 // A virtual list of frames: only the rows in view are in the page, and only nearby pages of rows in memory.
-const ROWS_PER_PAGE = 100;
-const KEPT_PAGES = 12;
-const SPARE_ROWS = 4;
+const ROWS_PER_PAGE = 50;
+const KEPT_PAGES = 20;
+const SPARE_ROWS = 3;
 // Browsers cap an element's height. Past this, a pixel of scrolling covers more than a pixel of rows.
 const MAX_HEIGHT_PX = 8_000_000;
 const ROW_REM = 1.5;
 
+function measureRow() {
+  return ROW_REM * parseFloat(getComputedStyle(document.documentElement).fontSize);
+}
+
 export class FrameList {
   #pages = new Map();
   #rows = new Map();
-  #generation = 0;
   #isLoading = false;
   #count = 0;
+  #rowHeight = measureRow();
   #selected = null;
   #wanted = null;
   /** Whether the list keeps to its end as it grows. */
   follows = false;
+  /** Rows that were asked for in an earlier generation are out of date. */
+  generation = 0;
 
-  /** `load(page)` resolves to `{ rows, matches }`, or to null. */
+  /** `load(page)` resolves to `{ number, rows, matches }`, or to null. */
   constructor(box, load, signal) {
     Object.assign(this, { box, load, extent: box.firstElementChild, holder: box.firstElementChild.firstElementChild });
     box.addEventListener("scroll", () => {
       this.follows = box.scrollHeight - box.scrollTop - box.clientHeight < this.#rowHeight;
       this.#paint();
     });
-    const observer = new ResizeObserver(() => this.#paint());
+    const observer = new ResizeObserver(() => {
+      this.#rowHeight = measureRow();
+      this.#resize(this.#count);
+      this.#paint();
+    });
     observer.observe(box);
     signal.addEventListener("abort", () => observer.disconnect());
-  }
-
-  get #rowHeight() {
-    return ROW_REM * parseFloat(getComputedStyle(document.documentElement).fontSize);
   }
 
   get #scale() {
@@ -40,13 +46,25 @@ export class FrameList {
 
   /** Load the rows again. Those in view stay until their replacements are here. */
   refresh({ fromTop = false } = {}) {
-    this.#generation++;
+    this.generation++;
     if (fromTop) {
       this.#pages.clear();
       this.follows = false;
       this.box.scrollTop = 0;
     }
     this.#paint();
+  }
+
+  store({ number, rows, matches }, generation) {
+    this.#pages.delete(number);
+    this.#pages.set(number, { rows, generation });
+    if (this.#pages.size > KEPT_PAGES) this.#pages.delete(this.#pages.keys().next().value);
+    this.#resize(matches);
+  }
+
+  #resize(count) {
+    this.#count = count;
+    this.extent.style.height = `${Math.min(count * this.#rowHeight, MAX_HEIGHT_PX)}px`;
   }
 
   select(frame, position = null) {
@@ -83,7 +101,7 @@ export class FrameList {
     let next = null;
     for (let position = end - 1; position >= first; position--) next = this.#paintRow(position, next);
     const pages = [first, Math.max(first, end - 1)].map((position) => Math.floor(position / ROWS_PER_PAGE));
-    const stale = pages.find((page) => this.#pages.get(page)?.generation !== this.#generation);
+    const stale = pages.find((page) => this.#pages.get(page)?.generation !== this.generation);
     if (stale !== undefined) this.#loadPage(stale);
   }
 
@@ -108,16 +126,12 @@ export class FrameList {
   async #loadPage(page) {
     if (this.#isLoading) return;
     this.#isLoading = true;
-    const generation = this.#generation;
+    const generation = this.generation;
     const reply = await this.load(page);
     this.#isLoading = false;
     if (!reply) return;
-    this.#pages.delete(page);
-    this.#pages.set(page, { rows: reply.rows, generation });
-    if (this.#pages.size > KEPT_PAGES) this.#pages.delete(this.#pages.keys().next().value);
     const hasGrown = reply.matches > this.#count;
-    this.#count = reply.matches;
-    this.extent.style.height = `${Math.min(this.#count * this.#rowHeight, MAX_HEIGHT_PX)}px`;
+    this.store(reply, generation);
     if (hasGrown && this.follows && this.#selected === null && getSelection().isCollapsed) this.box.scrollTop = this.box.scrollHeight;
     this.#paint();
   }

@@ -4,21 +4,22 @@ const moments = new Map();
 // Here the dock covers the board.
 const narrow = matchMedia("(max-width: 800px)");
 
+/** Return whether it had to be moved. */
 function place(view, exchange) {
   const cards = document.getElementById(`x${exchange}-cards`);
-  if (cards?.parentElement.checkVisibility() && !narrow.matches) {
-    if (view.nextElementSibling === cards) return;
+  if (cards && !narrow.matches && !document.querySelector("#sheet:not(:empty)")) {
+    if (view.nextElementSibling === cards) return false;
     cards.before(view);
   } else {
     const slot = document.querySelector("[data-moment-slot]");
-    if (view.parentElement === slot) return;
+    if (view.parentElement === slot) return false;
     slot?.append(view);
   }
-  reveal(view);
+  return true;
 }
 
 function placeAll() {
-  for (const [exchange, view] of moments) place(view, exchange);
+  for (const [exchange, view] of moments) if (place(view, exchange)) reveal(view);
 }
 
 /** Scroll each buffer to its end, and the lane to what the frame wrote. The page itself stays still. */

@@ -48,7 +48,7 @@ def test_each_moment_is_what_a_decoder_had_after_that_frame(path, client):
 
 def test_a_frame_shows_its_time_bytes_events_and_the_lane_then(client):
     reply = seek(client, answered(*WEATHER), frame=3)
-    assert (reply["frame"], reply["ms"], reply["nextMs"], reply["total"]) == (3, 40, 50, 7)
+    assert (reply["frame"], reply["ms"], reply["nextMs"], reply["page"]["total"]) == (3, 40, 50, 7)
     detail, moment = text_of(reply["detail"]), text_of(reply["moment"])
     assert WEATHER[3].decode().replace("\n", "↵\n") in detail
     assert '"event": "ArgumentsDelta"' in detail
@@ -109,7 +109,7 @@ def test_a_fragment_deep_in_a_call_and_its_frame_lead_to_each_other(client):
     offset = block.text.index("02500")
     found = [seek(client, exchange, part=block.part, offset=offset + by)["frame"] for by in (-1, 0, 5, 6)]
     assert found == [2_499, 2_500, 2_500, 2_501]
-    assert listed(client, exchange, page=29) == list(range(2_900, 3_000))
+    assert listed(client, exchange, page=59) == list(range(2_950, 3_000))
 
 
 @pytest.mark.parametrize(
