@@ -57,11 +57,19 @@ class ArgumentsDelta:
 
 @dataclass(slots=True)
 class CallEnded:
-    """Sent once for every call that started, also when the stream is cut."""
+    """Sent once for every call that started, also when the stream is cut, unless it is withdrawn."""
 
     frame: int
     part: int
     call: ToolCall
+
+
+@dataclass(slots=True)
+class CallWithdrawn:
+    """Markup that began as a leaked call holds none. Forget the part: its text follows, and its id is free again."""
+
+    frame: int
+    part: int
 
 
 @dataclass(slots=True)
@@ -96,6 +104,7 @@ Event = (
     | CallStarted
     | ArgumentsDelta
     | CallEnded
+    | CallWithdrawn
     | UsageReported
     | Stopped
     | Failed

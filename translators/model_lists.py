@@ -8,8 +8,8 @@ from urllib.parse import urlencode, urlsplit
 
 from translators.errors import InputError
 from translators.providers import provider_of, request_url
-from translators.requests.wire import as_object, as_string
 from translators.target import Target
+from translators.untyped import as_object, as_string
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,14 @@
 
 import json
 import re
-import struct
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 from urllib.parse import quote, unquote
-from zlib import crc32
 
 from translators.captures.capture import Capture
+from translators.captures.echoes import scrub, scrub_stream
 from translators.captures.identity import HISTORY_FIELDS, request_object
-from translators.framing.framer import split_frames
 from translators.reading.credentials import (
     REMOVED,
     is_credential_header,
@@ -21,16 +19,10 @@ from translators.reading.credentials import (
 )
 from translators.reading.shell import split_commands
 
-# A response that is pasted alone can hold a key that no header gives away.
-_VENDOR_KEY = re.compile(
-    rb"(?:(?<![\w+/-])|(?<=\\n))(?:sk-|xai-|gsk_|AIza)(?=[\w-]{0,300}[A-Za-z0-9]{20})[\w-]{30,300}"
-)
 _MOST_SECRETS = 200
 # Shorter values, such as the `none` given to a local server, would be found inside ordinary text.
 _SHORTEST_SECRET = 8
 _SHORTEST_PLAIN_WORD = 16
-_PRELUDE = struct.Struct(">II")
-_CHECKSUM_BYTES = 4
 
 
 def scrub_capture(capture: Capture, known: frozenset[str] = frozenset()) -> Capture:
@@ -42,9 +34,8 @@ def scrub_capture(capture: Capture, known: frozenset[str] = frozenset()) -> Capt
     for name, value in (*sent.items(), *received.items()):
         found.update(_header_secrets(name, value))
     spellings = _spellings(found)
-    request_body, response_body = (
-        _scrub_body(body, spellings) for body in (capture.request_body, capture.response_body)
-    )
+    request_body = capture.request_body and scrub(capture.request_body, spellings)
+    response_body = capture.response_body and scrub_stream(capture.response_body, spellings)
     notes = list(capture.notes)
     if sent or received:
         notes.append(f"Headers that may hold credentials were dropped: {', '.join(sorted({*sent, *received}))}.")
@@ -136,31 +127,4 @@ def _kept_headers(headers: dict[str, str], dropped: dict[str, str], spellings: l
 
 
 def _scrub_text(text: str, spellings: list[bytes]) -> str:
-    return _scrub(text.encode(errors="replace"), spellings).decode(errors="replace")
-
-
-def _scrub(data: bytes, spellings: list[bytes]) -> bytes:
-    for spelling in spellings:
-        data = data.replace(spelling, REMOVED.encode())
-    return _VENDOR_KEY.sub(REMOVED.encode(), data)
-
-
-def _scrub_body(body: bytes | None, spellings: list[bytes]) -> bytes | None:
-    if body is None:
-        return None
-    scrubbed = _scrub(body, spellings)
-    if scrubbed == body or not body.startswith(b"\x00"):
-        return scrubbed
-    frames = ((body[frame.start : frame.end], frame.damage) for frame in split_frames(body))
-    return b"".join(_scrub(raw, spellings) if damage else _scrub_frame(raw, spellings) for raw, damage in frames)
-
-
-def _scrub_frame(frame: bytes, spellings: list[bytes]) -> bytes:
-    """Rebuild a binary frame around its new payload, so that scrubbing does not look like damage."""
-    headers_start = _PRELUDE.size + _CHECKSUM_BYTES
-    payload_start = headers_start + _PRELUDE.unpack_from(frame)[1]
-    headers = _scrub(frame[headers_start:payload_start], spellings)
-    payload = _scrub(frame[payload_start:-_CHECKSUM_BYTES], spellings)
-    prelude = _PRELUDE.pack(headers_start + len(headers) + len(payload) + _CHECKSUM_BYTES, len(headers))
-    message = prelude + crc32(prelude).to_bytes(_CHECKSUM_BYTES) + headers + payload
-    return message + crc32(message).to_bytes(_CHECKSUM_BYTES)
+    return scrub(text.encode(errors="replace"), spellings).decode(errors="replace")

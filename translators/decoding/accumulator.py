@@ -9,11 +9,11 @@ from translators.decoding.drafts import CallDraft, Draft, NativeDraft, Reasoning
 from translators.decoding.failures import Failure, named_failure
 from translators.decoding.journal import Journal
 from translators.decoding.outcome import Outcome
+from translators.decoding.recovery import Recovery
 from translators.decoding.text_flow import TextFlow
-from translators.decoding.wire_values import as_label, excerpt, storable, well_formed
+from translators.decoding.wire_values import as_label, storable, well_formed
 from translators.events import ArgumentsDelta, NativeStarted, ReasoningDelta, Stopped
 from translators.findings import reply_codes as codes
-from translators.leaks import LeakedCall
 from translators.parts import Native, Part, Reasoning, Text
 from translators.reply import StopReason
 from translators.target import Target
@@ -24,14 +24,15 @@ AnyDraft = TypeVar("AnyDraft", bound=Draft)
 
 
 class Accumulator:
-    def __init__(self, target: Target, tools: Iterable[Tool], status: int) -> None:
+    def __init__(self, target: Target, tools: Iterable[Tool], status: int, *, previews_leaks: bool) -> None:
         self.journal = Journal()
         self.calls = CallBook(target, tools, self.journal)
         self.outcome = Outcome(self.journal, status)
         self.drafts: list[Draft] = []
         # Off until a frame needs the lenient parser, so that ordinary deltas skip the check.
         self.expects_surrogates = False
-        self._text = TextFlow(self.journal, self.calls.tools, self._add_leaked_call, target.recover_leaked_calls)
+        recovery = Recovery(self.journal, self.calls, lambda: self._open(CallDraft, None), previews=previews_leaks)
+        self._text = TextFlow(self.journal, self.calls.tools, recovery, target.recover_leaked_calls)
         self._open_calls: dict[int, CallDraft] = {}
         self._doubtful: list[CallDraft] = []
 
@@ -128,9 +129,11 @@ class Accumulator:
             self.end_text()
 
     def stop(self, word: str, meanings: Mapping[str, StopReason], detail: str = "", *, is_last: bool = True) -> None:
-        """Take the provider's stop reason. Where more may follow it, `is_last` leaves doubtful calls open."""
+        """Take the provider's stop reason. Where more may follow it, `is_last` leaves calls and markup open."""
         reason = meanings.get(word.lower(), "other") if word else "end"
-        self._text.flush(is_cut=reason in ("length", "blocked", "error"))
+        is_cut = reason in ("length", "blocked", "error")
+        if is_last or is_cut:
+            self._text.flush(is_cut=is_cut)
         if reason == "error":
             self.outcome.fail(named_failure(word, detail))
         self.outcome.stop("tool_calls" if reason == "end" and self.calls.drafts else reason, word, detail)
@@ -181,7 +184,7 @@ class Accumulator:
         parts: list[Part] = []
         for draft in self.drafts:
             opaque = storable(draft.opaque, set())
-            if isinstance(draft, CallDraft):
+            if isinstance(draft, CallDraft) and not draft.is_withdrawn:
                 parts.append(self.calls.snapshot(draft).model_copy(update={"opaque": opaque}))
             elif isinstance(draft, NativeDraft):
                 parts.append(Native(kind=draft.kind, opaque=opaque))
@@ -203,16 +206,6 @@ class Accumulator:
         draft = kind(len(self.drafts), self.journal.frame, {} if opaque is None else opaque)
         self.drafts.append(draft)
         return draft
-
-    def _add_leaked_call(self, leak: LeakedCall, frame: int) -> None:
-        draft = self._open(CallDraft, None)
-        draft.name, draft.recovered_from = well_formed(leak.name), leak.family
-        self.calls.start(draft)
-        self.add_arguments(draft, well_formed(leak.arguments_text))
-        draft.is_signalled = True
-        message = f"A call to `{excerpt(draft.name)}` was written as text, in {leak.family} markup, and was recovered."
-        self.journal.report(codes.LEAKED_CALL, message, draft, frame=frame)
-        self.calls.end(draft, read_arguments(draft.fragments))
 
     def _rejoin(self, draft: Draft, text: str) -> str:
         text, draft.half_pair = draft.half_pair + text, ""

@@ -44,8 +44,10 @@ def read_arguments(fragments: list[str]) -> Arguments:
         return joined
     pieces = [fragment for fragment in fragments if fragment.strip()]
     mends: tuple[str, ...] = ()
-    if len(pieces) > 2 and pieces[0].strip() == "{}":
-        pieces, mends = pieces[1:], ("came with a placeholder {}",)
+    for end in (0, -1):
+        if len(pieces) > 2 and pieces[end].strip() == "{}":
+            del pieces[end]
+            mends = ("came with a placeholder {}",)
     if mend := _how_last_repeats(pieces):
         last = _parse(pieces[-1])
         if last.value is not None:

@@ -9,10 +9,12 @@ from typing import Any
 from translators.decoding.accumulator import Accumulator
 from translators.decoding.arguments import as_arguments_text, is_whole_object
 from translators.decoding.drafts import CallDraft
-from translators.decoding.wire_values import as_count, as_label, as_object, excerpt, fields_beside
+from translators.decoding.wire_values import as_count, as_label, excerpt
+from translators.untyped import as_object, fields_beside
 from translators.values import JsonObject
 
 _NEUTRAL_FIELDS = ("index", "id", "type", "function", "name", "arguments")
+_MISNAMED_ARGUMENTS = ("parameters", "args", "input")
 _REUSED_INDEX_HINT = (
     "A client that keys calls by index alone joins their arguments into `{…}{…}`. "
     "Start a new call whenever a delta brings a name with a new id."
@@ -67,7 +69,12 @@ class CallRouter:
         if "function" not in entry and (entry.get("name") or entry.get("arguments")):
             self._irregular("A call has its name and arguments at the top, with no `function` around them.")
             return entry
-        return as_object(entry.get("function"))
+        function = as_object(entry.get("function"))
+        for key in () if function.get("arguments") else _MISNAMED_ARGUMENTS:
+            if function.get(key):
+                self._irregular(f"A call has its arguments in `{key}`, not in `arguments`.")
+                return function | {"arguments": function[key]}
+        return function
 
     def _read_delta(self, entry: JsonObject, neighbour: CallDraft | None) -> CallDraft | None:
         """`neighbour` is the call of the entry before this one in the same frame."""
@@ -100,6 +107,8 @@ class CallRouter:
         """Return the call that the delta continues, or None if it opens one."""
         known = self._by_id.get(call_id)
         if holder is None:
+            if known and name == known.name and _goes_on(known, fragment):
+                return known
             if name or self._last is None or (not known and (call_id or not fragment)):
                 return None
             # A nameless fragment under a new index: some hosts count deltas, not calls.
@@ -114,10 +123,10 @@ class CallRouter:
         if name != draft.name:
             tools = self._reply.calls.tools
             are_two_tools = draft.name in tools and name in tools and draft.name + name not in tools
-            return None if has_new_id or draft.fragments or are_two_tools else draft
+            has_moved_on = draft.fragments and not _goes_on(draft, fragment)
+            return None if has_new_id or has_moved_on or are_two_tools else draft
         if has_new_id:
-            is_mid_value = bool(fragment) and not fragment.lstrip().startswith("{")
-            return draft if is_mid_value or (draft.fragments and _awaits_value(draft) and fragment) else None
+            return draft if _goes_on(draft, fragment) else None
         if draft.provider_id:
             return None if _starts_over(draft, fragment) and _differs(draft, fragment) else draft
         return None if _starts_over(draft, fragment or "{") else draft
@@ -172,7 +181,12 @@ def _starts_over(draft: CallDraft, fragment: str) -> bool:
     return fragment.lstrip().startswith("{") and _is_complete(draft)
 
 
-def _awaits_value(draft: CallDraft) -> bool:
+def _goes_on(draft: CallDraft, fragment: str) -> bool:
+    """Whether the fragment reads as more of this call's arguments, or their start, and not as another call's."""
+    if not draft.fragments:
+        return fragment.strip() not in ("", "{}")
+    if not fragment.lstrip().startswith("{"):
+        return bool(fragment)
     return draft.fragments[-1].rstrip().endswith((":", "[", ","))
 
 

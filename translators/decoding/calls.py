@@ -8,7 +8,7 @@ from translators.decoding.arguments import Arguments, read_arguments
 from translators.decoding.drafts import CallDraft
 from translators.decoding.journal import Journal
 from translators.decoding.wire_values import excerpt, storable
-from translators.events import CallEnded, CallStarted
+from translators.events import CallEnded, CallStarted, CallWithdrawn
 from translators.findings import Blame
 from translators.findings import reply_codes as codes
 from translators.parts import ToolCall
@@ -44,6 +44,12 @@ class CallBook:
         name, journal = self._authored_name(draft), self._journal
         event = CallStarted(journal.frame, draft.part, draft.id, draft.provider_id, name, draft.recovered_from)
         journal.events.append(event)
+
+    def withdraw(self, draft: CallDraft) -> None:
+        """Take back the latest call."""
+        self.drafts.pop()
+        draft.is_withdrawn = True
+        self._journal.events.append(CallWithdrawn(self._journal.frame, draft.part))
 
     def end(self, draft: CallDraft, arguments: Arguments, cut_by: tuple[str, Blame] | None = None) -> None:
         """Report on the call, then end it. `cut_by` says what stopped it early, and whose fault that was."""

@@ -27,8 +27,15 @@ _KEEP_ALIVES = {"ping", "keepalive", "keep-alive", "keep_alive", "heartbeat"}
 
 
 class Decoder:
+    """With `preview_leaks`, a leaked call streams before its markup ends, and `CallWithdrawn` may take it back."""
+
     def __init__(
-        self, target: Target, tools: Iterable[Tool] = (), status: int = 200, keep_frames: bool = False
+        self,
+        target: Target,
+        tools: Iterable[Tool] = (),
+        status: int = 200,
+        keep_frames: bool = False,
+        preview_leaks: bool = False,
     ) -> None:
         if target.dialect not in READERS:
             raise InputError(f"Unknown dialect {target.dialect!r}. Choose one of: {', '.join(READERS)}.")
@@ -38,7 +45,7 @@ class Decoder:
         self._is_refused = status >= 300
         self._keeps_frames = keep_frames
         self._framer = Framer()
-        self._accumulator = Accumulator(target, tools, status)
+        self._accumulator = Accumulator(target, tools, status, previews_leaks=preview_leaks)
         self._journal = self._accumulator.journal
         self._reader = READERS[target.dialect](self._accumulator)
         self._room = MAX_REPLY_BYTES
@@ -118,14 +125,20 @@ class Decoder:
         """Deal with a frame that is not a plain JSON object, and return an object if it does hold one."""
         text = frame.data.decode(errors="replace").strip()
         problem = frame.damage
+        if not problem and text.startswith("data:"):
+            self._journal.irregular("A frame has `data:` twice, as when a proxy wraps a stream in another.")
+            text = text.removeprefix("data:").lstrip()
         if not problem and text == "[DONE]":
             self._reader.read_done()
             return None
         if not problem and not frame.is_error and (not text or _KEEP_ALIVES & {frame.name, text}):
             return None
+        # llama.cpp has sent its errors in an SSE field of their own.
+        is_error_field = text.startswith(("error: {", "error:{"))
         if not problem and payload is None:
-            payload, problem = self._parse_leniently(frame, text)
-        if frame.is_error or (frame.name == "error" and not isinstance(payload, dict)):
+            payload, problem = self._parse_leniently(frame, text.removeprefix("error:") if is_error_field else text)
+        is_bare_message = frame.name == "error" or (self._is_refused and isinstance(payload, str))
+        if frame.is_error or is_error_field or (is_bare_message and not isinstance(payload, dict)):
             failure = read_failure(payload, frame.name) if isinstance(payload, dict) else None
             self._accumulator.fail(failure or named_failure(frame.name, payload if isinstance(payload, str) else text))
         elif isinstance(payload, dict) and not problem:

@@ -1,7 +1,8 @@
 """Tells a reply's dialect from its bytes."""
 
-from translators.decoding.wire_values import as_object, as_text, load_leniently
+from translators.decoding.wire_values import load_leniently
 from translators.framing import Frame, Framer
+from translators.untyped import as_object, as_string
 from translators.values import JsonObject
 
 _STEP_BYTES = 64_000
@@ -23,8 +24,8 @@ def detect_reply_dialect(body: bytes) -> str | None:
 
 
 def dialect_of_payload(payload: JsonObject, frame_name: str = "") -> str | None:
-    kind, keys = as_text(payload.get("type")) or frame_name, payload.keys()
-    shape, message = as_text(payload.get("object")), as_object(payload.get("message"))
+    kind, keys = as_string(payload.get("type")) or frame_name, payload.keys()
+    shape, message = as_string(payload.get("object")), as_object(payload.get("message"))
     if "choices" in keys or shape.startswith("chat.completion"):
         return "openai-chat"
     if "event_type" in keys or shape == "interaction":

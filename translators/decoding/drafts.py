@@ -49,3 +49,4 @@ class CallDraft(Draft):
     is_signalled: bool = False
     ended: ToolCall | None = None
     has_late_fragments: bool = False
+    is_withdrawn: bool = False

@@ -7,13 +7,24 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from translators.decoding.wire_values import as_count, as_label, as_object, as_objects, as_text, excerpt, well_formed
+from translators.decoding.wire_values import as_count, as_label, excerpt, well_formed
 from translators.findings import Blame
 from translators.findings.reply_codes import PROVIDER_ERROR
 from translators.reply import ReplyError
+from translators.untyped import as_object, as_objects, as_string
 from translators.values import JsonObject
 
-_MESSAGE_KEYS = ("message", "Message", "detail", "error_description", "errorMessage", "error_msg", "msg", "title")
+_MESSAGE_KEYS = (
+    "message",
+    "Message",
+    "detail",
+    "error_description",
+    "errorMessage",
+    "error_msg",
+    "msg",
+    "status_msg",
+    "title",
+)
 _WAIT = re.compile(r"(?:try again|retry) (?:in|after) (?:(\d{1,6})m)?(\d{1,9}(?:\.\d+)?) ?(ms|s)", re.IGNORECASE)
 _PAGE_TITLE = re.compile(r"<(?:title|h1|message)\b[^<>]{0,200}>([^<]{1,200})<", re.IGNORECASE)
 _SEARCHED_CHARACTERS = 10_000
@@ -86,15 +97,23 @@ def named_failure(code: str, message: str = "") -> Failure:
 def looks_like_error(payload: JsonObject) -> bool:
     """For a body that the dialect does not know: errors with no `error` field."""
     is_tagged = "error" in (payload.get("type"), payload.get("object"), payload.get("event_type"))
-    return is_tagged or any(payload.get(key) and not isinstance(payload[key], dict) for key in _MESSAGE_KEYS)
+    return (
+        is_tagged
+        or bool(payload.get("errors"))
+        or any(payload.get(key) and not isinstance(payload[key], dict) for key in _MESSAGE_KEYS)
+    )
 
 
 def read_failure(payload: JsonObject, frame_name: str = "") -> Failure:
-    inner = payload.get("error") or payload.get("errors") or payload.get("detail")
+    inner = payload.get("error") or payload.get("errors") or payload.get("detail") or payload.get("base_resp")
+    # A gateway may pass on the upstream's whole body as its own error.
+    if as_object(inner).get("error") and not _read_message(as_object(inner))[0]:
+        inner = as_object(inner)["error"]
     is_field_list = isinstance(payload.get("detail"), list)
     fields = payload if is_field_list else next(iter(as_objects(inner)), payload)
     message, param = _read_message(fields)
-    message = message or as_text(inner) or _read_message(payload)[0]
+    message = message or "; ".join(filter(None, map(as_string, inner if isinstance(inner, list) else [inner])))
+    message = message or _read_message(payload)[0]
     labels = [as_label(fields.get(key)) for key in ("code", "status", "type", "__type")] + [frame_name]
     labels = [label for label in labels if label and label != "error"]
     statuses = [
@@ -130,7 +149,7 @@ def _read_message(fields: JsonObject) -> tuple[str, str]:
         if value and isinstance(value, str):
             return value, ""
         problems = as_objects(as_object(value).get("detail", value))
-        if messages := [as_text(problem.get("msg")) for problem in problems if problem.get("msg")]:
+        if messages := [as_string(problem.get("msg")) for problem in problems if problem.get("msg")]:
             place = problems[0].get("loc")
             steps = map(as_label, place if isinstance(place, list) else [])
             return "; ".join(messages), ".".join(steps).removeprefix("body.")
@@ -145,7 +164,7 @@ def _violated_field(fields: JsonObject) -> str:
 def _read_wait(fields: JsonObject, message: str) -> float | None:
     if (seconds := as_count(fields.get("retry_after"))) is not None:
         return seconds
-    delays = [f"retry in {as_text(detail.get('retryDelay'))}" for detail in as_objects(fields.get("details"))]
+    delays = [f"retry in {as_string(detail.get('retryDelay'))}" for detail in as_objects(fields.get("details"))]
     wait = _WAIT.search(" ".join([*delays, message[:_SEARCHED_CHARACTERS]]))
     if not wait:
         return None
@@ -153,7 +172,7 @@ def _read_wait(fields: JsonObject, message: str) -> float | None:
 
 
 def _read_note(fields: JsonObject) -> str:
-    if generation := as_text(fields.get("failed_generation")):
+    if generation := as_string(fields.get("failed_generation")):
         return f"The model wrote: {excerpt(generation, 500)}"
     # OpenRouter's own message is only "Provider returned error".
     upstream: Any = as_object(fields.get("metadata")).get("raw")
@@ -168,5 +187,6 @@ def _read_note(fields: JsonObject) -> str:
 
 def holds_error(payload: JsonObject) -> bool:
     """Some hosts send `error: null`, or an error object with nothing in it, beside a good reply."""
-    error = payload.get("error")
+    # MiniMax reports under HTTP 200, with a status of 0 for success.
+    error = payload.get("error") or as_object(payload.get("base_resp")).get("status_code")
     return any(as_object(error).values()) if isinstance(error, dict) else bool(error)

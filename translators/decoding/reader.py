@@ -20,6 +20,7 @@ class Reader(ABC):
     def read_done(self) -> None:
         """Take a `[DONE]` line, which gateways append in any dialect."""
         if self.reply.outcome.reason:
+            self.reply.end_text()
             self.reply.settle_calls()
 
     def close(self) -> None:  # noqa: B027 - most dialects hold nothing back

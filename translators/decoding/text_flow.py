@@ -1,10 +1,11 @@
 """Passes the visible text through the scanner for leaked calls, and reports what that finds."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import accumulate
 
 from translators.decoding.drafts import Draft, ReasoningDraft, TextDraft
 from translators.decoding.journal import Journal
+from translators.decoding.recovery import Recovery
 from translators.decoding.wire_values import excerpt
 from translators.events import TextDelta
 from translators.findings import reply_codes as codes
@@ -13,12 +14,10 @@ from translators.tool import Tool
 
 
 class TextFlow:
-    def __init__(
-        self, journal: Journal, tools: Mapping[str, Tool], add_call: Callable[[LeakedCall, int], None], recovers: bool
-    ) -> None:
+    def __init__(self, journal: Journal, tools: Mapping[str, Tool], recovery: Recovery, recovers: bool) -> None:
         self._journal = journal
         self._tools = tools
-        self._add_call = add_call
+        self._recovery = recovery
         self._recovers = recovers
         self._scanner = LeakScanner(tools)
         self._draft: TextDraft | None = None
@@ -51,12 +50,12 @@ class TextFlow:
             if isinstance(item, str):
                 if self._recovers:
                     self._show(draft, item)
-            elif not isinstance(item, LeakedCall):
+            elif isinstance(item, LeakedFragment):
                 self._stray_markup.append((item, len(draft.fragments)))
             elif self._recovers:
-                draft.has_leaked_call = True
-                self._add_call(item, item.frame)
-            else:
+                draft.has_leaked_call = draft.has_leaked_call or isinstance(item, LeakedCall)
+                self._recovery.take(item)
+            elif isinstance(item, LeakedCall):
                 message = (
                     f"A call to `{excerpt(item.name)}` was written as text, in {item.family} markup. "
                     "Recovery is off, so it stays text."

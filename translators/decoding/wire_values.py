@@ -8,6 +8,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from translators.limits import MAX_NESTING
+from translators.untyped import as_string
 from translators.values import JsonObject
 
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -26,22 +27,9 @@ class JsonPieces(Pieces):
     """As `Pieces`, for JSON text that stands for its value."""
 
 
-def as_object(value: Any) -> JsonObject:
-    return value if isinstance(value, dict) else {}
-
-
-def as_objects(value: Any) -> list[JsonObject]:
-    """A lone object counts as a list of one."""
-    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
-
-
-def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else ""
-
-
 def as_label(value: Any) -> str:
     """An id, name or code, safe to keep. Some hosts send these as numbers."""
-    return str(value) if type(value) is int else well_formed(as_text(value))
+    return str(value) if type(value) is int else well_formed(as_string(value))
 
 
 def as_count(value: Any) -> int | None:
@@ -53,14 +41,10 @@ def total(*values: Any) -> int | None:
     return sum(counts) if counts else None
 
 
-def fields_beside(fields: JsonObject, *known: str) -> JsonObject:
-    return {key: value for key, value in fields.items() if key not in known and value is not None}
-
-
 def grow(fields: JsonObject, key: str, text: str) -> None:
     pieces = fields.get(key)
     if not isinstance(pieces, Pieces):
-        pieces = fields[key] = Pieces([as_text(pieces)])
+        pieces = fields[key] = Pieces([as_string(pieces)])
     pieces.append(text)
 
 

@@ -5,12 +5,14 @@ never goes back, and fails at the first character that cannot be part of a call.
 """
 
 import re
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from functools import lru_cache
 from typing import TypeVar
 
 T = TypeVar("T")
 Reading = Generator[None, None, T]
+# Is given each piece of a long value as it is read.
+Watch = Callable[[str], None] | None
 
 _SPACE = re.compile(r"\s*")
 _NAME = re.compile(r"[\w.:/-]*")
@@ -94,7 +96,7 @@ class Cursor:
             return found
         raise NoCallError("it names no tool")
 
-    def until(self, *literals: str) -> Reading[str]:
+    def until(self, *literals: str, watch: Watch = None) -> Reading[str]:
         """Read up to, and not including, the first of the literals."""
         pattern, pieces = prefix_pattern(literals), []
         while True:
@@ -106,9 +108,11 @@ class Cursor:
                 return "".join(pieces)
             if self.is_final:
                 raise NoCallError(f"the text ends before `{literals[0]}`")
+            if watch:
+                watch(pieces[-1])
             yield
 
-    def bracketed(self, depth: int = 0) -> Reading[str]:
+    def bracketed(self, depth: int = 0, watch: Watch = None) -> Reading[str]:
         """Read JSON until its brackets balance. `depth` counts those that are already open."""
         pieces, start, in_string = [], self.at, False
         while True:
@@ -118,6 +122,8 @@ class Cursor:
                 if self.is_final:
                     raise NoCallError("the text ends inside its JSON")
                 pieces.append(self.text[start : self.at])
+                if watch:
+                    watch(pieces[-1])
                 yield
                 start = self.at
                 continue
@@ -131,6 +137,8 @@ class Cursor:
             elif mark != "\\":
                 depth += 1 if mark in "{[" else -1
                 if depth <= 0:
+                    if watch:
+                        watch(self.text[start : self.at])
                     return "".join(pieces) + self.text[start : self.at]
 
 

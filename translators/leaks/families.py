@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from translators.leaks import grammars
-from translators.leaks.grammars import MINIMAX_PREFIX, Grammar, Tags
+from translators.leaks.source import Grammar
+from translators.leaks.tags import MINIMAX_PREFIX, Tags, json_or_key_tags
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,11 @@ class Markup:
 def _invoke(family: str, prefix: str, tag: str = "invoke") -> Markup:
     """`<invoke name="add"><parameter name="a">`, under some namespace. Models often drop it from the parameters."""
     names = dict.fromkeys((f"{prefix}parameter", "parameter", "argument"))
-    closer = f"</{prefix}{tag}>"
-    tags = Tags(tuple(f"<{name} " for name in names), tuple(f"</{name}>" for name in names), (closer,))
-    return Markup(family, f"<{prefix}{tag}" + ("" if prefix else " "), (closer,), tags)
+    # Grok often garbles the end of its closing tag.
+    closers = tuple(f"</{prefix}{tag}{end}" for end in (">", '">', " >"))
+    openers = tuple(f"<{name} " for name in names)
+    tags = Tags(openers, tuple(f"</{name}>" for name in names), closers, is_plain_word=not prefix)
+    return Markup(family, f"<{prefix}{tag}" + ("" if prefix else " "), closers, tags)
 
 
 def _element(family: str, tag: str, grammar: Grammar | None = None, *, repeats: bool = False) -> Markup:
@@ -34,11 +37,28 @@ def _element(family: str, tag: str, grammar: Grammar | None = None, *, repeats: 
 _QWEN_TAGS = Tags(
     ("<parameter=",), ("</parameter>",), ("</function>", "</tool_call>"), pads_values=True, json_family="Llama"
 )
+# Hosts change the bars of DeepSeek's token, and one model puts a space after it.
+_DSML_PREFIXES = ("｜DSML｜", "｜DSML｜ ", "｜｜DSML｜｜", "|DSML|")
+_DSML_WRAPPERS = ("tool_calls", "function_calls", "calls")
 _KIMI_TAGS = Tags(("<|open|>argument ",), ("<|close|>argument<|sep|>",), ("<|close|>call<|sep|>",), tag_end="<|sep|>")
 
 MARKUPS = (
     _invoke("xAI", "xai:", "function_call"),
-    _element("Hermes", "tool_call", grammars.json_or_key_tags),
+    _invoke("xAI", "", "function_call"),
+    _element("Hermes", "tool_call", json_or_key_tags),
+    _invoke("Hermes", "", "tool_call"),
+    _element("Hermes", "tool_calls", grammars.json_envelope, repeats=True),
+    _element("Hermes", "function_call", grammars.json_envelope),
+    _element("Hermes", "tool_use", json_or_key_tags),
+    _element("Hermes", "tools", grammars.untagged),
+    _element("LongCat", "longcat_tool_call", json_or_key_tags),
+    _element("Nemotron", "TOOLCALL", grammars.json_envelope),
+    Markup("Granite", "<|tool_call|>", (), grammars.json_envelope),
+    Markup("InternLM", "<|action_start|><|plugin|>", ("<|action_end|>",), grammars.json_envelope),
+    Markup("Solar", "<|tool_call:begin|>", ("<|tool_call:end|>",), grammars.solar),
+    Markup("Step", "<｜tool_calls_begin｜>", ("<｜tool_calls_end｜>",)),
+    Markup("Step", "<｜tool_call_begin｜>function<｜tool_sep｜>", ("<｜tool_call_end｜>",)),
+    _invoke("Step", "steptml:"),
     Markup("Qwen-Coder", "<function=", ("</function>",), _QWEN_TAGS),
     _element("Seed-OSS", "seed:tool_call"),
     Markup("Mistral", "[TOOL_CALLS]", (), grammars.name_then_json("[ARGS]")),
@@ -46,11 +66,8 @@ MARKUPS = (
     Markup("Llama", "<|python_start|>", ("<|python_end|>",), grammars.python_calls),
     Markup("DeepSeek", "<｜tool▁calls▁begin｜>", ("<｜tool▁calls▁end｜>",)),
     Markup("DeepSeek", "<｜tool▁call▁begin｜>", ("<｜tool▁call▁end｜>",), grammars.deepseek),
-    _element("DeepSeek DSML", "｜DSML｜tool_calls"),
-    _element("DeepSeek DSML", "｜DSML｜function_calls"),
-    _element("DeepSeek DSML", "｜DSML｜ calls"),
-    _invoke("DeepSeek DSML", "｜DSML｜"),
-    _invoke("DeepSeek DSML", "｜DSML｜ "),
+    *(_element("DeepSeek DSML", prefix + tag) for prefix in _DSML_PREFIXES for tag in _DSML_WRAPPERS),
+    *(_invoke("DeepSeek DSML", prefix) for prefix in _DSML_PREFIXES),
     Markup("Kimi", "<|tool_calls_section_begin|>", ("<|tool_calls_section_end|>",)),
     Markup(
         "Kimi", "<|tool_call_begin|>", ("<|tool_call_end|>",), grammars.name_then_json("<|tool_call_argument_begin|>")
@@ -60,6 +77,8 @@ MARKUPS = (
     Markup("Harmony", "<|start|>", ("<|call|>",), grammars.harmony),
     Markup("Harmony", "<|channel|>", ("<|call|>",), grammars.harmony),
     _invoke("invoke", ""),
+    _element("invoke", "antml:function_calls"),
+    _invoke("invoke", "antml:"),
     _element("MiniMax", "minimax:tool_call"),
     Markup("MiniMax", MINIMAX_PREFIX),
     _element("Muse", "atem:function_calls"),
@@ -78,4 +97,16 @@ BY_OPENER = {markup.opener: markup for markup in MARKUPS}
 OPENERS = tuple(BY_OPENER)
 CLOSERS = tuple(dict.fromkeys(closer for markup in MARKUPS for closer in markup.closers))
 # These also end things that are not calls, so alone they are no sign of one.
-TELLING_CLOSERS = tuple(closer for closer in CLOSERS if closer not in ("</function>", "<|eom_id|>", "<|eot_id|>"))
+TELLING_CLOSERS = tuple(c for c in CLOSERS if c not in ("</function>", "</tools>", "<|eom_id|>", "<|eot_id|>"))
+# What is left of a call when the host has eaten its opener.
+INNER_MARKERS = (
+    "<xai:parameter",
+    "</xai:parameter>",
+    "<parameter=",
+    "<arg_key>",
+    "</arg_value>",
+    "<｜DSML｜parameter",
+    "</｜DSML｜parameter>",
+    "<｜tool▁sep｜>",
+    "<|tool_call_argument_begin|>",
+)

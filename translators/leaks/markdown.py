@@ -4,6 +4,8 @@ import re
 
 _MARKS = re.compile(r"`+|~+|\n")
 _FENCE_LENGTH = 3
+# A fence may be indented, quoted or open a list item.
+_BEFORE_FENCE = " \t\r>-*+.)0123456789"
 
 
 class CodeTracker:
@@ -35,7 +37,7 @@ class CodeTracker:
     def _pass(self, plain: str) -> None:
         if plain:
             self._end_run(plain[0])
-            self._at_line_start = self._at_line_start and plain.isspace()
+            self._at_line_start = self._at_line_start and not plain.strip(_BEFORE_FENCE)
 
     def _read_mark(self, mark: str) -> None:
         if self._run[:1] == mark[0]:

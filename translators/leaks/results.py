@@ -21,4 +21,18 @@ class LeakedFragment:
     frame: int
 
 
-Scanned = str | LeakedCall | LeakedFragment
+@dataclass(slots=True)
+class LeakGrew:
+    """More of a call whose markup is still open. A `LeakedCall` or a `LeakFailed` follows."""
+
+    family: str
+    name: str
+    arguments_text: str
+
+
+@dataclass(slots=True)
+class LeakFailed:
+    """The markup that was growing holds no call after all."""
+
+
+Scanned = str | LeakedCall | LeakedFragment | LeakGrew | LeakFailed

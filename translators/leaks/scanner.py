@@ -8,15 +8,17 @@ import re
 from collections.abc import Mapping
 
 from translators.leaks.cursor import NoCallError, Reading, prefix_pattern
-from translators.leaks.families import BY_OPENER, CLOSERS, OPENERS, TELLING_CLOSERS, UNTAGGED, Markup
-from translators.leaks.grammars import MINIMAX_PREFIX, Source
+from translators.leaks.families import BY_OPENER, CLOSERS, INNER_MARKERS, OPENERS, TELLING_CLOSERS, UNTAGGED, Markup
 from translators.leaks.markdown import CodeTracker
-from translators.leaks.results import LeakedCall, LeakedFragment, Scanned
+from translators.leaks.preview import Preview
+from translators.leaks.results import LeakedCall, LeakedFragment, LeakFailed, LeakGrew, Scanned
+from translators.leaks.source import Source
+from translators.leaks.tags import MINIMAX_PREFIX
 from translators.tool import Tool
 
 THOUGHT_OPENERS = ("<think>", "<thinking>")
 THOUGHT_CLOSERS = ("</think>", "</thinking>")
-_MARKERS = frozenset(OPENERS + TELLING_CLOSERS + THOUGHT_OPENERS + THOUGHT_CLOSERS)
+_MARKERS = frozenset(OPENERS + TELLING_CLOSERS + INNER_MARKERS + THOUGHT_OPENERS + THOUGHT_CLOSERS)
 _MARKER = prefix_pattern(tuple(sorted(_MARKERS)))
 _MARKER_OR_BRACKET = re.compile(_MARKER.pattern + r"|\[|\{")
 
@@ -42,6 +44,8 @@ class LeakScanner:
         self._first_frame = 0
         # Closing tags that belong to markup which was already reported.
         self._excused: set[str] = set()
+        # The markup being read, from the outside in.
+        self._opened: list[Markup] = []
 
     def feed(self, text: str, frame: int = 0) -> list[Scanned]:
         if self._is_idle:
@@ -65,10 +69,17 @@ class LeakScanner:
         found = self._found = []
         while self._reading or self._find_markup():
             if self._reading and next(self._reading, self) is None:
+                self._show_growth()
                 break
             self._reading = None
         self._is_idle = not self._reading and source.at == len(source.text)
         return found
+
+    def _show_growth(self) -> None:
+        preview = self._source.preview
+        if preview.name and ((text := preview.take()) or not preview.is_announced):
+            preview.is_announced = True
+            self._found.append(LeakGrew(preview.family or _family_of(self._opened), preview.name, text))
 
     def _find_markup(self) -> bool:
         """Give back the plain text up to the next opener, and start reading there. False means: wait for more."""
@@ -112,7 +123,9 @@ class LeakScanner:
             self._is_in_thought = self._is_in_thought or self._is_at_opening
         elif marker not in THOUGHT_CLOSERS and marker not in self._excused and not self._is_in_thought:
             self._found.append(LeakedFragment(marker, "nothing opened it", self._first_frame))
-        self._excused.discard(marker)
+            self._excused.update(INNER_MARKERS)
+        if marker not in INNER_MARKERS:
+            self._excused.discard(marker)
         self._give_back()
         if marker in THOUGHT_CLOSERS:
             self._is_in_thought, self._is_at_opening, self._search = False, True, _MARKER_OR_BRACKET.search
@@ -120,7 +133,7 @@ class LeakScanner:
 
     def _read(self, markup: Markup) -> Reading[None]:
         """Read from an opener to the end of its calls. What was not part of a call is left to be given back."""
-        opened = [markup]
+        opened = self._opened = [markup]
         try:
             while True:
                 calls = yield from self._read_calls(opened)
@@ -128,10 +141,13 @@ class LeakScanner:
                 if not (yield from self._read_ending(opened)):
                     return
         except NoCallError as error:
+            if self._source.preview.is_announced:
+                self._found.append(LeakFailed())
+            self._source.preview = Preview()
             markers = [row.opener for row in opened if row.opener]
             if str(error) and markers:
                 self._found.append(LeakedFragment(markers[0].strip(), str(error), self._first_frame))
-                self._excused.update(closer for row in opened for closer in row.closers)
+                self._excused.update(INNER_MARKERS, *(row.closers for row in opened))
 
     def _read_calls(self, opened: list[Markup]) -> Reading[list[LeakedCall]]:
         source = self._source
@@ -147,10 +163,9 @@ class LeakScanner:
         return (yield from markup.grammar(source))
 
     def _take_calls(self, calls: list[LeakedCall], opened: list[Markup]) -> None:
-        # A wrapper that only one family uses says more than the tags inside it.
-        family = next((row.family for row in opened if not row.grammar), opened[-1].family)
+        self._source.preview = Preview()
         for call in calls:
-            call.family, call.frame = call.family or family, self._first_frame
+            call.family, call.frame = call.family or _family_of(opened), self._first_frame
         self._found += calls
         self._drop_markup()
 
@@ -187,8 +202,15 @@ class LeakScanner:
         if (yield from source.take(";")):
             yield from source.space()
             return bool((yield from source.peek("{")))
-        return "\n" in source.held() and (yield from source.is_ahead(_FUNCTION_START))
+        if "\n" not in source.held():
+            return False
+        return bool((yield from source.peek("{"))) or (yield from source.is_ahead(_FUNCTION_START))
 
     def _drop_markup(self) -> None:
         self._source.release()
         self._first_frame = self._frame
+
+
+def _family_of(opened: list[Markup]) -> str:
+    """A wrapper that only one family uses says more than the tags inside it."""
+    return next((row.family for row in opened if not row.grammar), opened[-1].family)

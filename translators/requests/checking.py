@@ -18,8 +18,8 @@ from translators.requests.registry import PARSERS
 from translators.requests.settings import check_settings, is_reasoning
 from translators.requests.signatures import is_signed, unsigned_first_call
 from translators.requests.tool_checks import check_tools
-from translators.requests.wire import as_list, as_string
 from translators.target import Target
+from translators.untyped import as_list, as_string
 from translators.values import JsonObject
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from translators.requests.wire import as_list, as_object, as_string
+from translators.untyped import as_list, as_object, as_string
 from translators.values import JsonObject
 
 _ENDPOINTS = {

@@ -11,8 +11,9 @@ from translators.limits import MAX_NESTING, nests_too_deep
 from translators.reading.shapes import ToolSet, read_tool_definitions
 from translators.requests.reader import Reader
 from translators.requests.registry import PARSERS
-from translators.requests.wire import as_object, take
+from translators.requests.wire import take
 from translators.target import Target
+from translators.untyped import as_object
 from translators.values import JsonObject
 
 # One level of a schema is up to three of JSON, and the request's envelope adds a few.

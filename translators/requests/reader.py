@@ -10,8 +10,9 @@ from translators.findings import request_codes as codes
 from translators.parts import Native, Part, Text, ToolCall, ToolResult
 from translators.pointers import join_pointer
 from translators.profiles import issuer_of, resolve_profile
-from translators.requests.wire import as_object, as_string, as_text, beside, parse_arguments
+from translators.requests.wire import as_text, parse_arguments
 from translators.target import Target
+from translators.untyped import as_object, as_string, fields_beside
 from translators.values import JsonObject
 
 Role = Literal["system", "user", "assistant", "tool"]
@@ -59,7 +60,7 @@ class Reader:
         self.findings.append(codes.LEFT_OUT.found(f"Left out: {what}.", pointer=pointer))
 
     def leave_out_rest(self, fields: JsonObject, pointer: str, *known: str) -> None:
-        for name, value in beside(fields, *known).items():
+        for name, value in fields_beside(fields, *known).items():
             if value not in ("", [], {}, False):
                 self.leave_out(f"the field `{name}`", join_pointer(pointer, name))
 
@@ -107,7 +108,9 @@ class Reader:
     def add_block(self, role: Role, block: JsonObject, pointer: str) -> None:
         """Add a text block, or keep any other whole."""
         if not is_text(block):
-            kind = as_string(block.get("type")) or next(iter(beside(block, "thoughtSignature", "thought")), "empty")
+            kind = as_string(block.get("type")) or next(
+                iter(fields_beside(block, "thoughtSignature", "thought")), "empty"
+            )
             if role == "system":
                 self.leave_out(f"the `{kind}` block of a system message", pointer)
             else:
@@ -115,7 +118,7 @@ class Reader:
         elif role == "system" and not self.drafts:
             self.system.append(block["text"])
             self.leave_out_rest(block, pointer, "type", "text")
-        elif (opaque := beside(block, "type", "text")) or block["text"]:
+        elif (opaque := fields_beside(block, "type", "text")) or block["text"]:
             self.add(role, Text(text=block["text"], opaque=opaque), pointer)
 
     def add_content(self, role: Role, content: Any, pointer: str) -> None:

@@ -7,8 +7,8 @@ from translators.findings import Finding
 from translators.findings import request_codes as codes
 from translators.profiles import resolve_profile
 from translators.providers import provider_of
-from translators.requests.wire import as_object
 from translators.target import Target
+from translators.untyped import as_object
 
 # For models that take a number of thinking tokens in place of an effort.
 THINKING_BUDGETS = {"none": 0, "minimal": 1024, "low": 2048, "medium": 8192, "high": 16384, "xhigh": 24576}

@@ -11,9 +11,9 @@ from translators.findings import request_codes as codes
 from translators.profiles import resolve_profile
 from translators.providers import provider_of
 from translators.requests.schema_checks import RawSchema, check_schemas
-from translators.requests.wire import as_list, as_object, as_string
 from translators.target import Target
 from translators.tool import Tool
+from translators.untyped import as_list, as_object, as_string
 from translators.values import JsonObject
 
 

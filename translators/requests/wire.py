@@ -5,19 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from translators.limits import nests_too_deep
+from translators.untyped import as_object
 from translators.values import JsonObject
-
-
-def as_object(value: Any) -> JsonObject:
-    return value if isinstance(value, dict) else {}
-
-
-def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
-def as_string(value: Any) -> str:
-    return value if isinstance(value, str) else ""
 
 
 def as_text(value: Any) -> str:
@@ -28,11 +17,6 @@ def as_text(value: Any) -> str:
 def present(**fields: Any) -> JsonObject:
     """Only the fields that hold something. False and zero do."""
     return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
-
-
-def beside(fields: JsonObject, *known: str) -> JsonObject:
-    """The fields other than the known ones, nulls aside."""
-    return {name: value for name, value in fields.items() if name not in known and value is not None}
 
 
 def nested(path: str, value: Any) -> JsonObject:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -15,6 +16,12 @@ DSML = '<｜DSML｜invoke name="add"><｜DSML｜parameter name="a" string="false
 ENVELOPE = '{"name":"add","arguments":{"a":1}}'
 QWEN = "<function=add>\n<parameter=a>\n1\n</parameter>\n</function>"
 KIMI = '<|tool_call_begin|>functions.add:0<|tool_call_argument_begin|>{"a":1}<|tool_call_end|>'
+
+
+def in_namespace(prefix, markup):
+    return re.sub("</?", lambda start: start[0] + prefix, markup)
+
+
 # Each is a call to add(a=1).
 EXAMPLES = [
     ("xAI", '<xai:function_call name="add"><xai:parameter name="a">1</xai:parameter></xai:function_call>'),
@@ -72,6 +79,30 @@ EXAMPLES = [
     ("OLMo", "<function_calls>add(a=1)</function_calls>"),
     ("Phi", f"functools[{ENVELOPE}]"),
     ("LM Studio", f"[TOOL_REQUEST]{ENVELOPE}[END_TOOL_REQUEST]"),
+    ("xAI", '<xai:function_call name="add"><parameter name="a">1</parameter></xai:function_call">'),
+    ("xAI", '<function_call name="add"><argument name="a">1</argument></function_call>'),
+    ("Hermes", '<tool_call name="add">{"a":1}</tool_call>'),
+    ("Hermes", '<tool_call><name>add</name>\n<arguments>{"a":1}</arguments></tool_call>'),
+    ("Hermes", "<tool_call>add(a=1)</tool_call>"),
+    *(("Hermes", f"<{tag}>\n{ENVELOPE}\n</{tag}>") for tag in ("tool_calls", "function_call", "tool_use", "tools")),
+    ("Llama", '{"arguments":{"a":1},"name":"add"}'),
+    ("Llama", "<|python_tag|>add.call(a=1)<|eom_id|>"),
+    ("LongCat", f"<longcat_tool_call>{ENVELOPE}</longcat_tool_call>"),
+    ("Nemotron", f"<TOOLCALL>[{ENVELOPE}]</TOOLCALL>"),
+    ("Granite", f"<|tool_call|>[{ENVELOPE}]"),
+    ("InternLM", f"<|action_start|><|plugin|>{ENVELOPE}<|action_end|>"),
+    ("Solar", '<|tool_call:begin|>x1<|tool_call:name|>add<|tool_call:args|>{"a":1}<|tool_call:end|>'),
+    (
+        "Step",
+        f"<｜tool_calls_begin｜><｜tool_call_begin｜>function<｜tool_sep｜>{in_namespace('steptml:', INVOKE)}"
+        "<｜tool_call_end｜><｜tool_calls_end｜>",
+    ),
+    ("invoke", in_namespace("antml:", f"<function_calls>{INVOKE}</function_calls>")),
+    *(
+        ("DeepSeek DSML", in_namespace(prefix, f"<{tag}>{INVOKE}</{tag}>"))
+        for prefix in ("｜DSML｜", "｜DSML｜ ", "｜｜DSML｜｜", "|DSML|")
+        for tag in ("tool_calls", "function_calls", "calls")
+    ),
 ]
 
 
@@ -132,6 +163,7 @@ def test_markup_cut_anywhere_gives_the_right_call_or_keeps_its_text(markup):
         f"<|python_tag|>{ENVELOPE}; {ENVELOPE}",
         "<function_calls>add(a=1)\nadd(a=1)</function_calls>",
         "[add(a=1), add(a=1)]",
+        f"<tool_calls>{ENVELOPE}\n{ENVELOPE}</tool_calls>",
     ],
 )
 def test_parallel_calls(markup):
@@ -153,6 +185,9 @@ def test_call_after_code_is_recovered(before):
         ('<xai:function_call name="add">', "`</xai:function_call>` does not follow"),
         ('<xai:function_call name="add"><xai:parameter name="a">1', "the text ends before"),
         ("Done.</tool_call>", "nothing opened it"),
+        ("add<arg_key>a</arg_key><arg_value>1</arg_value><arg_key>s</arg_key>", "nothing opened it"),
+        ("1</xai:parameter>", "nothing opened it"),
+        ("<invoke name", "names no tool"),
         ("The <tool_call> tag opens a call.", "`</tool_call>` does not follow"),
         ('<tool_call>{"name":"add","arguments":{"a":1,}}</tool_call>', "does not parse at line 1, column 3"),
         ('<tool_call>{"name":"add","arguments":{"a":1}</tool_call>', "its JSON is not closed"),
@@ -186,10 +221,29 @@ def test_markup_without_a_call_is_kept_and_named_once(text, problem):
         "Call [add(a=1)] to add.",
         f"The call would be:\n\n{ENVELOPE}",
         "<|channel|>final<|message|>Hello",
+        "Write <invoke method> here.",
+        "<tools><hammer/></tools>",
+        '<tools>{"name": "add", "description": "Adds", "parameters": {}}</tools>',
+        '{"arguments": {"for": 1}, "name": "Ada"}',
+        f"> ~~~\n> <tool_call>{ENVELOPE}</tool_call>\n> ~~~",
+        f"1. ~~~xml\n   <tool_call>{ENVELOPE}</tool_call>\n   ~~~",
     ],
 )
 def test_look_alikes_are_plain_text(text):
     assert scan(text) == (text, [], [])
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<invoke name="add"/>',
+        '<xai:function_call name="add" />',
+        "<|tool_call_begin|>functions.add:0<|tool_call_argument_begin|><|tool_call_end|>",
+    ],
+)
+def test_call_with_no_arguments(markup):
+    text, calls, problems = scan(markup)
+    assert (text, [call[1:] for call in calls], problems) == ("", [("add", {})], [])
 
 
 def test_untagged_forms_need_declared_tools():
@@ -212,6 +266,8 @@ def test_call_comes_out_before_the_text_ends():
     [
         ('<tool_call>{"name":"add","arguments":{"s":"</tool_call> \\" ` }"}}</tool_call>', '</tool_call> " ` }'),
         ("<function=add><parameter=s>\n  if a < b:\n\n</parameter></function>", "  if a < b:\n"),
+        ("<function=add>\r\n<parameter=s>\r\na\r\nb\r\n</parameter>\r\n</function>", "a\r\nb"),
+        ('<invoke name="add"><parameter name="s"/></invoke>', ""),
         ('<invoke name="add"><parameter name="s"> 007 </parameter></invoke>', " 007 "),
         ('<｜DSML｜invoke name="add"><｜DSML｜parameter name="s" string="true">1</｜DSML｜parameter>', "1"),
         ('<|tool_call>call:add{s:<|"|>a, b: }<|"|>}<tool_call|>', "a, b: }"),

@@ -5,18 +5,9 @@ from typing import Any
 from translators.decoding.accumulator import Accumulator
 from translators.decoding.block_reader import BlockReader
 from translators.decoding.drafts import CallDraft, Draft, NativeDraft, ReasoningDraft, TextDraft
-from translators.decoding.wire_values import (
-    as_label,
-    as_object,
-    as_objects,
-    as_text,
-    extend_list,
-    fields_beside,
-    grow,
-    grow_json,
-    total,
-)
+from translators.decoding.wire_values import as_label, extend_list, grow, grow_json, total
 from translators.reply import StopReason
+from translators.untyped import as_object, as_objects, as_string, fields_beside
 from translators.values import JsonObject
 
 _STOP_REASONS: dict[str, StopReason] = {
@@ -83,10 +74,10 @@ class AnthropicReader(BlockReader):
         if kind == "text":
             extras = {key: value for key, value in fields_beside(block, "type", "text").items() if value}
             text = self.reply.open_text(extras)
-            self.reply.add_text(text, as_text(block.get("text")))
+            self.reply.add_text(text, as_string(block.get("text")))
             return text
         if kind in ("thinking", "redacted_thinking"):
-            return self.reply.open_reasoning(block, as_text(block.get("thinking")))
+            return self.reply.open_reasoning(block, as_string(block.get("thinking")))
         if kind != "tool_use":
             return self.reply.open_native(kind, block)
         extras = fields_beside(block, "type", "id", "name", "input")
@@ -99,15 +90,15 @@ class AnthropicReader(BlockReader):
         if kind == "text_delta":
             if not isinstance(draft, TextDraft):
                 draft = self.adopt_block(index, self.reply.open_text())
-            self.reply.add_text(draft, as_text(delta.get("text")))
+            self.reply.add_text(draft, as_string(delta.get("text")))
         elif kind in ("thinking_delta", "signature_delta"):
             if not isinstance(draft, ReasoningDraft):
                 draft = self.adopt_block(index, self.reply.open_reasoning({"type": "thinking", "thinking": ""}))
             field = "thinking" if kind == "thinking_delta" else "signature"
-            grow(draft.opaque, field, as_text(delta.get(field)))
-            self.reply.add_reasoning(draft, as_text(delta.get("thinking")))
+            grow(draft.opaque, field, as_string(delta.get(field)))
+            self.reply.add_reasoning(draft, as_string(delta.get("thinking")))
         elif kind == "input_json_delta" and isinstance(draft, NativeDraft):
-            grow_json(draft.opaque, "input", as_text(delta.get("partial_json")))
+            grow_json(draft.opaque, "input", as_string(delta.get("partial_json")))
         elif kind == "input_json_delta":
             if delta.get("partial_json"):
                 call = draft if isinstance(draft, CallDraft) else self.call_for_stray_arguments(index)
@@ -122,7 +113,7 @@ class AnthropicReader(BlockReader):
 
     def _read_stop(self, fields: JsonObject) -> None:
         if word := as_label(fields.get("stop_reason")):
-            self._stop(word, as_text(as_object(fields.get("stop_details")).get("explanation")))
+            self._stop(word, as_string(as_object(fields.get("stop_details")).get("explanation")))
 
     def _stop(self, word: str, detail: str = "") -> None:
         self.close()

@@ -5,7 +5,8 @@ from typing import Any
 from translators.dialects.openai_chat.parse import has_strict_tool
 from translators.parts import Reasoning
 from translators.requests.reader import Reader, Role
-from translators.requests.wire import as_object, as_string, beside, discard, take
+from translators.requests.wire import discard, take
+from translators.untyped import as_object, as_string, fields_beside
 from translators.values import JsonObject
 
 HISTORY_FIELD = "messages"
@@ -20,7 +21,7 @@ def read_body(body: JsonObject, reader: Reader) -> None:
         role = start_message(message, pointer, reader)
         for block, place in reader.blocks(message.get("content"), f"{pointer}/content"):
             _read_block(role, block, place, reader)
-        for name in beside(message, "role", "content"):
+        for name in fields_beside(message, "role", "content"):
             reader.wrong(f"A message has only `role` and `content` here; `{name}` is left out.", pointer)
     read_choice(body.get("tool_choice"), "/tool_choice", reader)
 
@@ -36,13 +37,13 @@ def start_message(message: JsonObject, pointer: str, reader: Reader) -> Role:
 def _read_block(role: Role, block: JsonObject, pointer: str, reader: Reader) -> None:
     kind = block.get("type")
     if kind == "tool_use":
-        opaque = beside(block, "type", "id", "name", "input")
+        opaque = fields_beside(block, "type", "id", "name", "input")
         reader.add_call(block.get("id"), block.get("name"), block.get("input"), pointer, opaque)
     elif kind == "tool_result":
         if not isinstance(block.get("content"), str | list | None):
             reader.wrong("A result's content must be a string or blocks; serialise the JSON.", f"{pointer}/content")
         fields = reader.result_content(block.get("content"), "content")
-        rest = beside(block, "type", "tool_use_id", "content", "is_error")
+        rest = fields_beside(block, "type", "tool_use_id", "content", "is_error")
         failed = block.get("is_error") is True or rest.get("status") == "failed"
         discard(rest, "status", "failed")
         fields["opaque"] = fields.get("opaque", {}) | rest

@@ -6,19 +6,9 @@ from translators.decoding.block_reader import BlockReader
 from translators.decoding.detect import CONVERSE_EVENTS
 from translators.decoding.drafts import CallDraft, Draft, NativeDraft, ReasoningDraft, TextDraft
 from translators.decoding.failures import read_failure
-from translators.decoding.wire_values import (
-    as_count,
-    as_label,
-    as_object,
-    as_objects,
-    as_text,
-    extend_list,
-    fields_beside,
-    grow,
-    grow_json,
-    total,
-)
+from translators.decoding.wire_values import as_count, as_label, extend_list, grow, grow_json, total
 from translators.reply import StopReason
+from translators.untyped import as_object, as_objects, as_string, fields_beside
 from translators.values import JsonObject
 
 _STOP_REASONS: dict[str, StopReason] = {
@@ -79,12 +69,12 @@ class ConverseReader(BlockReader):
             return call
         if "reasoningContent" in block:
             thought = as_object(as_object(block["reasoningContent"]).get("reasoningText"))
-            return self.reply.open_reasoning(block, as_text(thought.get("text")))
+            return self.reply.open_reasoning(block, as_string(thought.get("text")))
         if "text" not in block and "citationsContent" not in block:
             return self.reply.open_native(next(iter(block), ""), block)
         draft = self.reply.open_text()
         for item in [block, *as_objects(as_object(block.get("citationsContent")).get("content"))]:
-            self.reply.add_text(draft, as_text(item.get("text")))
+            self.reply.add_text(draft, as_string(item.get("text")))
         return draft
 
     def _read_delta(self, index: Any, draft: Draft | None, delta: JsonObject) -> bool:
@@ -97,7 +87,7 @@ class ConverseReader(BlockReader):
             # Text and reasoning have no start event.
             if not isinstance(draft, TextDraft):
                 draft = self.blocks[as_count(index)] = self.latest = self.reply.open_text()
-            self.reply.add_text(draft, as_text(delta["text"]))
+            self.reply.add_text(draft, as_string(delta["text"]))
         elif "reasoningContent" in delta:
             if not isinstance(draft, ReasoningDraft):
                 draft = self.blocks[as_count(index)] = self.latest = self.reply.open_reasoning()
@@ -109,19 +99,19 @@ class ConverseReader(BlockReader):
     def _grow_reasoning(self, draft: ReasoningDraft, delta: JsonObject) -> None:
         content = _member(draft.opaque, "reasoningContent")
         if "redactedContent" in delta:
-            grow(content, "redactedContent", as_text(delta["redactedContent"]))
+            grow(content, "redactedContent", as_string(delta["redactedContent"]))
         if "text" in delta or "signature" in delta:
             thought = _member(content, "reasoningText")
-            grow(thought, "text", as_text(delta.get("text")))
-            if signature := as_text(delta.get("signature")):
+            grow(thought, "text", as_string(delta.get("text")))
+            if signature := as_string(delta.get("signature")):
                 grow(thought, "signature", signature)
-        self.reply.add_reasoning(draft, as_text(delta.get("text")))
+        self.reply.add_reasoning(draft, as_string(delta.get("text")))
 
     def _grow_native(self, draft: NativeDraft, delta: JsonObject) -> None:
         for kind, piece in delta.items():
             fields = _member(draft.opaque, kind)
             if kind == "toolUse":
-                grow_json(fields, "input", as_text(as_object(piece).get("input")))
+                grow_json(fields, "input", as_string(as_object(piece).get("input")))
             elif kind == "toolResult":
                 extend_list(fields, "content", as_objects(piece))
             else:

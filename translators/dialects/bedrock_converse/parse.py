@@ -7,7 +7,8 @@ from translators.dialects.anthropic import parse as claude
 from translators.dialects.openai_chat.parse import has_strict_tool
 from translators.parts import Reasoning
 from translators.requests.reader import Reader, Role
-from translators.requests.wire import as_list, as_object, as_string, beside, take
+from translators.requests.wire import take
+from translators.untyped import as_list, as_object, as_string, fields_beside
 from translators.values import JsonObject
 
 HISTORY_FIELD = "messages"
@@ -36,7 +37,7 @@ def read_body(body: JsonObject, reader: Reader) -> None:
 def _read_block(role: Role, block: JsonObject, pointer: str, reader: Reader) -> None:
     call, result = as_object(block.get("toolUse")), as_object(block.get("toolResult"))
     if call and call.get("type") != "server_tool_use":
-        opaque = beside(call, "toolUseId", "name", "input")
+        opaque = fields_beside(call, "toolUseId", "name", "input")
         reader.add_call(call.get("toolUseId"), call.get("name"), call.get("input"), pointer, opaque)
     elif result and role != "assistant":
         content = as_list(result.get("content"))

@@ -5,8 +5,9 @@ from typing import Any
 from translators.decoding.accumulator import Accumulator
 from translators.decoding.block_reader import BlockReader
 from translators.decoding.drafts import CallDraft, ReasoningDraft, TextDraft
-from translators.decoding.wire_values import as_label, as_object, as_objects, as_text, grow
+from translators.decoding.wire_values import as_label, grow
 from translators.reply import StopReason
+from translators.untyped import as_object, as_objects, as_string
 from translators.values import JsonObject
 
 _STOP_REASONS: dict[str, StopReason] = {
@@ -68,13 +69,13 @@ class CohereReader(BlockReader):
     def _read_words(self, message: JsonObject) -> None:
         content: Any = message.get("content")
         for block in [{"text": content}] if isinstance(content, str) else as_objects(content):
-            if thinking := as_text(block.get("thinking")):
+            if thinking := as_string(block.get("thinking")):
                 blocks = self._add_reasoning(thinking).setdefault("content", [{"type": "thinking"}])
                 grow(blocks[0], "thinking", thinking)
-            if text := as_text(block.get("text")):
+            if text := as_string(block.get("text")):
                 self._text = self._text or self.reply.open_text()
                 self.reply.add_text(self._text, text)
-        if plan := as_text(message.get("tool_plan")):
+        if plan := as_string(message.get("tool_plan")):
             grow(self._add_reasoning(plan), "tool_plan", plan)
 
     def _add_reasoning(self, text: str) -> JsonObject:
@@ -91,5 +92,5 @@ class CohereReader(BlockReader):
             reasoning=tokens.get("reasoning_tokens"),
             cached=usage.get("cached_tokens"),
         )
-        error = as_text(fields.get("error"))
+        error = as_string(fields.get("error"))
         self.reply.stop(as_label(fields.get("finish_reason")) or ("ERROR" if error else ""), _STOP_REASONS, error)

@@ -4,7 +4,8 @@ from translators.dialects.openai_chat import encode as chat
 from translators.findings import request_codes as codes
 from translators.requests.plan import Plan, Spelled, Turn
 from translators.requests.settings import thinking_budget
-from translators.requests.wire import beside, present
+from translators.requests.wire import present
+from translators.untyped import fields_beside
 from translators.values import JsonObject
 
 
@@ -38,5 +39,5 @@ def _messages(turn: Turn) -> list[JsonObject]:
     if turn.role == "tool":
         return chat.result_messages(turn)
     if turn.role == "assistant":
-        return [beside(chat.assistant_message(turn)) | present(tool_calls=list(map(chat.tool_call, turn.calls)))]
+        return [fields_beside(chat.assistant_message(turn)) | present(tool_calls=list(map(chat.tool_call, turn.calls)))]
     return [{"role": turn.role, "content": chat.user_content(turn)}]

@@ -4,18 +4,10 @@ from translators.decoding.accumulator import Accumulator
 from translators.decoding.drafts import CallDraft, ReasoningDraft, TextDraft
 from translators.decoding.path_writer import PathWriter, parse_path
 from translators.decoding.reader import Reader
-from translators.decoding.wire_values import (
-    as_label,
-    as_object,
-    as_objects,
-    as_text,
-    excerpt,
-    fields_beside,
-    grow,
-    total,
-)
+from translators.decoding.wire_values import as_label, excerpt, grow, total
 from translators.findings.reply_codes import UNKNOWN_EVENT, UNREADABLE_FRAME
 from translators.reply import StopReason
+from translators.untyped import as_object, as_objects, as_string, fields_beside
 from translators.values import JsonObject
 
 _FILTERS = "safety recitation language blocklist prohibited_content spii model_armor image_safety image_recitation"
@@ -41,6 +33,8 @@ class GeminiReader(Reader):
         self._writer = PathWriter()
 
     def read(self, payload: JsonObject, name: str) -> bool:
+        # Code Assist wraps each frame, and the Python SDK's dumps are in snake case.
+        payload = as_object(payload.get("response")) or payload
         usage, feedback = as_object(payload.get("usageMetadata")), as_object(payload.get("promptFeedback"))
         ending: JsonObject = {}
         for position, candidate in enumerate(as_objects(payload.get("candidates"))):
@@ -58,12 +52,14 @@ class GeminiReader(Reader):
                 reasoning=thoughts,
                 cached=usage.get("cachedContentTokenCount"),
             )
-        if (word := as_label(ending.get("finishReason"))) and word != "FINISH_REASON_UNSPECIFIED":
+        word = as_label(ending.get("finishReason") or ending.get("finish_reason"))
+        if word and word != "FINISH_REASON_UNSPECIFIED":
             if word == "STOP":
                 self._end_call()
-            self.reply.stop(word, _STOP_REASONS, as_text(ending.get("finishMessage")))
+            # Some models and proxies say STOP in every frame.
+            self.reply.stop(word, _STOP_REASONS, as_string(ending.get("finishMessage")), is_last=word != "STOP")
         elif word := as_label(feedback.get("blockReason")):
-            detail = as_text(feedback.get("blockReasonMessage")) or "the prompt was blocked"
+            detail = as_string(feedback.get("blockReasonMessage")) or "the prompt was blocked"
             self.reply.stop(word, {word.lower(): "blocked"}, detail)
         return "candidates" in payload or bool(usage or feedback)
 
@@ -76,9 +72,9 @@ class GeminiReader(Reader):
             self._running = None
             self.reply.open_native(kinds[0], part)
         elif part.get("thought"):
-            self._read_thought(part, as_text(part.get("text")))
+            self._read_thought(part, as_string(part.get("text")))
         else:
-            self._read_text(as_text(part.get("text")), fields_beside(part, "text", "thought"))
+            self._read_text(as_string(part.get("text")), fields_beside(part, "text", "thought"))
 
     def _read_thought(self, part: JsonObject, text: str) -> None:
         is_signed = "thoughtSignature" in part
@@ -113,7 +109,7 @@ class GeminiReader(Reader):
             self._end_call()
 
     def _read_piece(self, call: CallDraft, piece: JsonObject) -> None:
-        spelled = as_text(piece.get("jsonPath"))
+        spelled = as_string(piece.get("jsonPath"))
         path = parse_path(spelled)
         value = next((piece[field] for field in _VALUE_FIELDS if field in piece), None)
         if path is None or isinstance(value, dict | list):

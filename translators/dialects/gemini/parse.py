@@ -7,7 +7,8 @@ from urllib.parse import unquote
 
 from translators.parts import Reasoning
 from translators.requests.reader import Reader, Role
-from translators.requests.wire import as_list, as_object, as_string, beside, discard, take
+from translators.requests.wire import discard, take
+from translators.untyped import as_list, as_object, as_string, fields_beside
 from translators.values import JsonObject
 
 HISTORY_FIELD = "contents"
@@ -56,19 +57,25 @@ def _read_part(role: Role, part: JsonObject, pointer: str, reader: Reader) -> No
         if misplaced := camel_keys(call).get("thoughtSignature"):
             reader.wrong("`thoughtSignature` belongs beside `functionCall`, not inside it.", pointer)
             part.setdefault("thoughtSignature", misplaced)
-        reader.add_call(call.get("id"), call.get("name"), call.get("args"), pointer, beside(part, "functionCall"))
+        reader.add_call(
+            call.get("id"), call.get("name"), call.get("args"), pointer, fields_beside(part, "functionCall")
+        )
     elif isinstance(result := part.get("functionResponse"), dict):
         response = result.get("response")
         if not isinstance(response, dict) or not result.get("name"):
             reader.wrong("A `functionResponse` needs a `name`, and a `response` that is an object.", pointer)
         key = next((key for key in ("output", "error") if as_object(response).keys() == {key}), None)
         content = as_object(response)[key] if key else response
-        fields = {"content": content, "is_error": key == "error", "opaque": beside(result, "id", "name", "response")}
+        fields = {
+            "content": content,
+            "is_error": key == "error",
+            "opaque": fields_beside(result, "id", "name", "response"),
+        }
         reader.add_result(result.get("id"), result.get("name"), pointer, **fields)
     elif part.get("thought") and role == "assistant":
         reader.add(role, Reasoning(text=as_string(part.get("text")), opaque=part), pointer)
     else:
-        reader.add_block(role, beside(part), pointer)
+        reader.add_block(role, fields_beside(part), pointer)
 
 
 def take_settings(rest: JsonObject, path: str) -> JsonObject:
@@ -76,9 +83,9 @@ def take_settings(rest: JsonObject, path: str) -> JsonObject:
     rest.clear()
     rest |= fields
     for outer, inner in (("generationConfig", "thinkingConfig"), ("toolConfig", "functionCallingConfig")):
-        rest[outer] = beside(camel_keys(rest.get(outer)))
+        rest[outer] = fields_beside(camel_keys(rest.get(outer)))
         if inner in rest[outer]:
-            rest[outer][inner] = beside(camel_keys(rest[outer][inner]))
+            rest[outer][inner] = fields_beside(camel_keys(rest[outer][inner]))
     mode = as_string(take(rest, "toolConfig.functionCallingConfig.mode"))
     effort = take(rest, "generationConfig.thinkingConfig.thinkingLevel", str)
     if effort:

@@ -5,18 +5,9 @@ from typing import Any
 from translators.decoding.block_reader import BlockReader
 from translators.decoding.drafts import CallDraft, Draft, NativeDraft, ReasoningDraft, TextDraft
 from translators.decoding.failures import read_failure
-from translators.decoding.wire_values import (
-    as_label,
-    as_object,
-    as_objects,
-    as_text,
-    extend_list,
-    fields_beside,
-    grow,
-    grow_json,
-    total,
-)
+from translators.decoding.wire_values import as_label, extend_list, grow, grow_json, total
 from translators.reply import StopReason
+from translators.untyped import as_object, as_objects, as_string, fields_beside
 from translators.values import JsonObject
 
 _STOP_REASONS: dict[str, StopReason] = {
@@ -46,7 +37,7 @@ class InteractionsReader(BlockReader):
         elif payload.get("object") == "interaction" or isinstance(payload.get("steps"), list):
             self._read_interaction(payload)
         else:
-            return as_text(kind).startswith("interaction.")
+            return as_string(kind).startswith("interaction.")
         return True
 
     def _read_interaction(self, interaction: JsonObject) -> None:
@@ -74,7 +65,7 @@ class InteractionsReader(BlockReader):
                 self._read_content(text, item)
             return text
         if kind == "thought":
-            summary = "".join(as_text(item.get("text")) for item in as_objects(step.get("summary")))
+            summary = "".join(as_string(item.get("text")) for item in as_objects(step.get("summary")))
             return self.reply.open_reasoning(step, summary)
         if kind != "function_call":
             return self.reply.open_native(kind, step)
@@ -87,14 +78,14 @@ class InteractionsReader(BlockReader):
         if annotations := as_objects(item.get("annotations")):
             extend_list(draft.opaque, "annotations", annotations)
         if "text" in item:
-            self.reply.add_text(draft, as_text(item["text"]))
+            self.reply.add_text(draft, as_string(item["text"]))
         elif "annotations" not in item:
             self.reply.open_native(item.get("type"), item)
 
     def _read_delta(self, index: Any, draft: Draft | None, delta: JsonObject) -> bool:
         kind = delta.get("type")
         if kind == "arguments_delta" and isinstance(draft, NativeDraft):
-            grow_json(draft.opaque, "arguments", as_text(delta.get("arguments")))
+            grow_json(draft.opaque, "arguments", as_string(delta.get("arguments")))
         elif kind == "arguments_delta":
             call = draft if isinstance(draft, CallDraft) else self.call_for_stray_arguments(index)
             self.reply.add_text_arguments(call, delta.get("arguments"))
@@ -117,7 +108,7 @@ class InteractionsReader(BlockReader):
     def _read_thought(self, draft: ReasoningDraft, delta: JsonObject) -> None:
         draft.opaque.update(fields_beside(delta, "type", "content"))
         for item in as_objects(delta.get("content")):
-            text, summary = as_text(item.get("text")), draft.opaque.get("summary")
+            text, summary = as_string(item.get("text")), draft.opaque.get("summary")
             last = as_object(summary[-1]) if isinstance(summary, list) and summary else {}
             if text and "text" in last:
                 grow(last, "text", text)

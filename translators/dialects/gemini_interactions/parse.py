@@ -2,7 +2,8 @@
 
 from translators.parts import Reasoning
 from translators.requests.reader import Reader, Role
-from translators.requests.wire import as_list, as_object, as_string, beside, discard, take
+from translators.requests.wire import discard, take
+from translators.untyped import as_list, as_object, as_string, fields_beside
 from translators.values import JsonObject
 
 HISTORY_FIELD = "input"
@@ -33,7 +34,7 @@ def _read_step(role: Role, step: JsonObject, pointer: str, reader: Reader) -> No
         for content, place in reader.blocks(step.get("content"), f"{pointer}/content"):
             _read_step(role, content, place, reader)
     elif kind == "function_call":
-        opaque = beside(step, "type", "id", "name", "arguments")
+        opaque = fields_beside(step, "type", "id", "name", "arguments")
         reader.add_call(step.get("id"), step.get("name"), step.get("arguments"), pointer, opaque)
     elif kind == "function_result":
         fields = reader.result_content(step.get("result"), "result")

@@ -3,8 +3,9 @@
 from translators.decoding.accumulator import Accumulator
 from translators.decoding.drafts import ReasoningDraft, TextDraft
 from translators.decoding.reader import Reader
-from translators.decoding.wire_values import as_label, as_object, as_objects, as_text, fields_beside, grow
+from translators.decoding.wire_values import as_label, grow
 from translators.reply import StopReason
+from translators.untyped import as_object, as_objects, as_string, fields_beside
 from translators.values import JsonObject
 
 _STOP_REASONS: dict[str, StopReason] = {"stop": "end", "tool_calls": "tool_calls", "length": "length"}
@@ -22,11 +23,11 @@ class OllamaReader(Reader):
         if "done" not in payload and not ("created_at" in payload and "message" in payload):
             return False
         message = as_object(payload.get("message"))
-        if thinking := as_text(message.get("thinking")):
+        if thinking := as_string(message.get("thinking")):
             self._reasoning = self._reasoning or self.reply.open_reasoning()
             grow(self._reasoning.opaque, "thinking", thinking)
             self.reply.add_reasoning(self._reasoning, thinking)
-        if content := as_text(message.get("content")):
+        if content := as_string(message.get("content")):
             self._text = self._text or self.reply.open_text()
             self.reply.add_text(self._text, content)
         for entry in as_objects(message["tool_calls"]) if "tool_calls" in message else ():

@@ -3,7 +3,8 @@
 from translators.dialects.openai_chat.encode import function_of, reasoning_fields, system_messages
 from translators.parts import Native, Text
 from translators.requests.plan import Plan, Spelled, Turn
-from translators.requests.wire import as_list, as_text, present
+from translators.requests.wire import as_text, present
+from translators.untyped import as_list
 from translators.values import JsonObject
 
 

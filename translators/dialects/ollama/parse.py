@@ -3,7 +3,8 @@
 from translators.dialects.openai_chat.parse import ROLES, read_message
 from translators.parts import Native
 from translators.requests.reader import Reader
-from translators.requests.wire import beside, take
+from translators.requests.wire import take
+from translators.untyped import fields_beside
 from translators.values import JsonObject
 
 HISTORY_FIELD = "messages"
@@ -14,7 +15,7 @@ def read_body(body: JsonObject, reader: Reader) -> None:
     for message, pointer in reader.objects(body.get("messages"), "/messages"):
         role = reader.start_message(message, pointer, ROLES)
         images = message.get("images") if role in ("user", "assistant") else None
-        read_message(role, beside(message, "images") if images else message, pointer, reader, ("thinking",))
+        read_message(role, fields_beside(message, "images") if images else message, pointer, reader, ("thinking",))
         if images:
             reader.add(role, Native(kind="images", opaque={"images": images}), f"{pointer}/images")
 

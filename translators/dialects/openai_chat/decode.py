@@ -1,24 +1,14 @@
 """Reads Chat Completions replies, from OpenAI and from the many hosts that imitate it."""
 
-from typing import Any
-
 from translators.decoding.accumulator import Accumulator
 from translators.decoding.call_router import CallRouter
 from translators.decoding.drafts import ReasoningDraft, TextDraft
 from translators.decoding.failures import holds_error, read_failure
 from translators.decoding.reader import Reader
-from translators.decoding.wire_values import (
-    as_count,
-    as_label,
-    as_object,
-    as_objects,
-    as_text,
-    extend_list,
-    grow,
-    total,
-)
+from translators.decoding.wire_values import as_count, as_label, extend_list, grow, total
 from translators.findings.reply_codes import UNKNOWN_EVENT
 from translators.reply import StopReason
+from translators.untyped import as_object, as_objects, as_string
 from translators.values import JsonObject
 
 _STOP_REASONS: dict[str, StopReason] = {
@@ -45,9 +35,10 @@ class ChatReader(Reader):
         self._text: TextDraft | None = None
         self._reasoning: ReasoningDraft | None = None
         self._has_deltas = False
+        self._is_spread = False
 
     def read(self, payload: JsonObject, name: str) -> bool:
-        if "error" in payload and "choices" in payload and holds_error(payload):
+        if ("error" in payload or "base_resp" in payload) and "choices" in payload and holds_error(payload):
             self.reply.fail(read_failure(payload))
         choices = payload.get("choices")
         if type(choices) is list:
@@ -70,7 +61,7 @@ class ChatReader(Reader):
         super().read_done()
 
     def _read_choice(self, choice: JsonObject) -> None:
-        if choice.get("index") and not self._is_only_choice(choice["index"]):
+        if choice.get("index") and not self._belongs_to_first(choice):
             return
         delta, is_whole = choice.get("delta"), False
         if type(delta) is dict and (delta or not choice.get("message")):
@@ -90,15 +81,25 @@ class ChatReader(Reader):
         if "error" in choice and holds_error(choice):
             self.reply.fail(read_failure(choice))
         word = choice.get("finish_reason")
+        if word and not is_whole and not self.reply.drafts and as_object(choice.get("message")).get("content"):
+            self.reply.journal.irregular("The answer came in a `message` at the end of the stream, not in deltas.")
+            self._read_message(choice["message"], is_whole=True)
         if (word and word != "null") or is_whole:
             native = as_label(choice.get("native_finish_reason"))
             word = native if _STOP_REASONS.get(native.lower()) == "error" else as_label(word)
             self.reply.stop(word, _STOP_REASONS, is_last=is_whole)
 
-    def _is_only_choice(self, index: Any) -> bool:
-        if index != "0":
-            self.reply.journal.report(UNKNOWN_EVENT, "The reply has several choices. Only the first is read.")
-        return bool(index == "0")
+    def _belongs_to_first(self, choice: JsonObject) -> bool:
+        """Copilot answers for Claude with the text in one choice and each call in another."""
+        message, reply = as_object(choice.get("message")), self.reply
+        lacks_calls = self._is_spread or (reply.outcome.reason == "tool_calls" and not reply.calls.drafts)
+        if lacks_calls and message.get("tool_calls") and not message.get("content"):
+            self._is_spread = True
+            reply.journal.irregular("One answer is spread over several choices. They were joined.")
+        elif choice["index"] != "0":
+            reply.journal.report(UNKNOWN_EVENT, "The reply has several choices. Only the first is read.")
+            return False
+        return True
 
     def _read_message(self, message: JsonObject, *, is_whole: bool) -> None:
         if len(message) > 1 or "content" not in message:
@@ -110,7 +111,7 @@ class ChatReader(Reader):
             for block in as_objects(content):
                 self._read_block(block)
         if len(message) > 1 or "content" not in message:
-            if refusal := as_text(message.get("refusal")):
+            if refusal := as_string(message.get("refusal")):
                 self.reply.outcome.refusal.append(refusal)
             if extra := message.get("extra_content"):
                 self._text_draft().opaque["extra_content"] = extra
@@ -144,13 +145,13 @@ class ChatReader(Reader):
         return self._reasoning.opaque
 
     def _read_reasoning(self, message: JsonObject) -> None:
-        texts = {key: text for key in _REASONING_FIELDS if (text := as_text(message.get(key)))}
+        texts = {key: text for key in _REASONING_FIELDS if (text := as_string(message.get(key)))}
         state = {key: value for key in _REASONING_STATE if (value := message.get(key))}
         details = as_objects(message.get("reasoning_details"))
         if not (texts or details or state):
             return
         # Hosts repeat the same words in several fields.
-        shown = next(iter(texts.values()), "") or "".join(as_text(d.get("text") or d.get("summary")) for d in details)
+        shown = next(iter(texts.values()), "") or "".join(as_string(d.get("text") or d.get("summary")) for d in details)
         fields = self._add_reasoning(shown)
         for key, text in texts.items():
             grow(fields, key, text)
@@ -166,16 +167,16 @@ class ChatReader(Reader):
         kind = block.get("type")
         if kind == "thinking":
             thinking = block.get("thinking")
-            text = as_text(thinking) or "".join(as_text(chunk.get("text")) for chunk in as_objects(thinking))
+            text = as_string(thinking) or "".join(as_string(chunk.get("text")) for chunk in as_objects(thinking))
             blocks = self._add_reasoning(text).setdefault("content", [])
             if not blocks or blocks[-1].get("signature"):
                 blocks.append({"type": "thinking", "thinking": [{"type": "text", "text": ""}]})
             grow(blocks[-1]["thinking"][0], "text", text)
             blocks[-1].update({key: value for key, value in block.items() if key != "thinking" and value is not None})
         elif kind == "refusal":
-            self.reply.outcome.refusal.append(as_text(block.get("refusal")))
+            self.reply.outcome.refusal.append(as_string(block.get("refusal")))
         elif "text" in block:
-            self._add_text(as_text(block["text"]))
+            self._add_text(as_string(block["text"]))
         else:
             self.reply.open_native(kind, block)
 
@@ -193,12 +194,12 @@ class ChatReader(Reader):
 
 def _merge_detail(details: list[JsonObject], piece: JsonObject) -> None:
     """Join the pieces of one detail, so that the list reads as it would unstreamed."""
-    key = _GROWING_DETAILS.get(as_text(piece.get("type")))
+    key = _GROWING_DETAILS.get(as_string(piece.get("type")))
     last = details[-1] if details else {}
     is_same = all(last.get(name) == piece.get(name) for name in ("type", "index"))
     is_same = is_same and not (last.get("id") and piece.get("id") and last["id"] != piece["id"])
     if key and is_same and not (last.get("signature") and piece.get(key)):
-        grow(last, key, as_text(piece.get(key)))
+        grow(last, key, as_string(piece.get(key)))
         last.update({name: value for name, value in piece.items() if name != key and value})
     else:
         details.append(dict(piece))

@@ -5,7 +5,8 @@ from typing import Any
 
 from translators.parts import Native, Reasoning, Text, ToolCall
 from translators.requests.plan import Plan, PlannedTool, Spelled, Turn
-from translators.requests.wire import as_list, as_text, beside, nested, present
+from translators.requests.wire import as_text, nested, present
+from translators.untyped import as_list, fields_beside
 from translators.values import JsonObject
 
 
@@ -70,7 +71,7 @@ def assistant_message(turn: Turn) -> JsonObject:
 
 def tool_call(call: ToolCall) -> JsonObject:
     # Some hosts write out the empty `custom` half of the call's union, which is no part of a function call.
-    extras = beside(call.opaque, "index", "custom")
+    extras = fields_beside(call.opaque, "index", "custom")
     return {"id": call.id, "type": "function", "function": _function_call(call), **extras}
 
 

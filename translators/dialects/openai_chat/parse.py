@@ -4,7 +4,8 @@ from typing import Any
 
 from translators.parts import Reasoning
 from translators.requests.reader import Reader, Role
-from translators.requests.wire import as_list, as_object, as_string, beside, discard, objects_in, take
+from translators.requests.wire import discard, objects_in, take
+from translators.untyped import as_list, as_object, as_string, fields_beside
 from translators.values import JsonObject
 
 HISTORY_FIELD = "messages"
@@ -66,7 +67,7 @@ def _read_assistant(message: JsonObject, pointer: str, reader: Reader, reasoning
                 continue
             reader.wrong("A call's name and arguments belong inside `function`.", place)
             function = call
-        opaque = beside(call, "id", "type", "index", "function", "name", "arguments")
+        opaque = fields_beside(call, "id", "type", "index", "function", "name", "arguments")
         reader.add_call(call.get("id"), function.get("name"), function.get("arguments"), place, opaque)
     if legacy := as_object(message.get("function_call")):
         reader.add_call(None, legacy.get("name"), legacy.get("arguments"), f"{pointer}/function_call", {})

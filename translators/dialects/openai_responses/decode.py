@@ -7,8 +7,9 @@ from translators.decoding.arguments import as_arguments_text, read_arguments
 from translators.decoding.drafts import CallDraft, Draft, NativeDraft, ReasoningDraft, TextDraft
 from translators.decoding.failures import holds_error, read_failure
 from translators.decoding.reader import Reader
-from translators.decoding.wire_values import as_count, as_label, as_object, as_objects, as_text, fields_beside, total
+from translators.decoding.wire_values import as_count, as_label, total
 from translators.reply import StopReason
+from translators.untyped import as_object, as_objects, as_string, fields_beside
 from translators.values import JsonObject
 
 _STOP_REASONS: dict[str, StopReason] = {
@@ -51,19 +52,21 @@ class ResponsesReader(Reader):
             else:
                 self.reply.add_text_arguments(self._expect(payload, "function_call"), delta)
         elif kind == "response.output_text.delta":
-            self._add_text(self._expect(payload, "message"), as_text(payload.get("delta")))
+            self._add_text(self._expect(payload, "message"), as_string(payload.get("delta")))
         elif kind in _REASONING_DELTAS:
-            self.reply.add_reasoning(self._expect(payload, "reasoning"), as_text(payload.get("delta")))
+            self.reply.add_reasoning(self._expect(payload, "reasoning"), as_string(payload.get("delta")))
         elif kind == "response.reasoning_summary_part.added" and payload.get("summary_index"):
             self.reply.add_reasoning(self._expect(payload, "reasoning"), "\n\n")
         elif kind == "response.refusal.delta":
-            self.reply.outcome.refusal.append(as_text(payload.get("delta")))
+            self.reply.outcome.refusal.append(as_string(payload.get("delta")))
         elif kind == "response.function_call_arguments.done":
-            self._confirm_arguments(self._expect(payload, "function_call"), payload.get("arguments"))
+            call = self._expect(payload, "function_call")
+            self._update_identity(call, payload)
+            self._confirm_arguments(call, payload.get("arguments"))
         elif kind == "response.output_text.done":
             message = self._expect(payload, "message")
             if message not in self._texts:
-                self._add_text(message, as_text(payload.get("text")))
+                self._add_text(message, as_string(payload.get("text")))
         elif kind == "response.output_item.added":
             self._read_added(as_object(payload.get("item")), as_count(payload.get("output_index")))
         elif kind == "response.output_item.done":
@@ -74,7 +77,7 @@ class ResponsesReader(Reader):
         elif payload.get("object") == "response" or isinstance(payload.get("output"), list):
             self._read_response(payload, "completed")
         else:
-            return as_text(kind).startswith("response.") and kind != "response.error"
+            return as_string(kind).startswith("response.") and kind != "response.error"
         return True
 
     def _find(self, event: JsonObject) -> Draft | None:
@@ -103,7 +106,7 @@ class ResponsesReader(Reader):
 
     def _match(self, item: JsonObject, index: int | None) -> Draft | None:
         """Find the draft that a whole item repeats."""
-        kind, call_id = _DRAFT_TYPES.get(as_text(item.get("type")), NativeDraft), as_label(item.get("call_id"))
+        kind, call_id = _DRAFT_TYPES.get(as_string(item.get("type")), NativeDraft), as_label(item.get("call_id"))
         by_id, by_index = self._by_id.get(as_label(item.get("id"))), self._by_index.get(index)
         for draft in (by_index, by_id) if by_index and by_index.opaque.get("id") == item.get("id") else (by_id,):
             is_other_call = isinstance(draft, CallDraft) and call_id and draft.provider_id not in (None, call_id)
@@ -158,7 +161,9 @@ class ResponsesReader(Reader):
 
     def _finish(self, draft: Draft, item: JsonObject) -> None:
         if draft in self._done:
-            # Some hosts give the encrypted reasoning only in the final list.
+            # Some hosts give the arguments or the encrypted reasoning only in the final list.
+            if isinstance(draft, CallDraft) and not draft.fragments and item.get("arguments") != "{}":
+                self.reply.add_text_arguments(draft, item.get("arguments"))
             if item.get("encrypted_content") and not draft.opaque.get("encrypted_content"):
                 draft.opaque = item
             return
@@ -176,7 +181,7 @@ class ResponsesReader(Reader):
             self._confirm_text(draft, item.get("content"))
         elif isinstance(draft, ReasoningDraft) and not any(draft.fragments):
             blocks = as_objects(item.get("summary")) or as_objects(item.get("content"))
-            self.reply.add_reasoning(draft, "\n\n".join(as_text(block.get("text")) for block in blocks))
+            self.reply.add_reasoning(draft, "\n\n".join(as_string(block.get("text")) for block in blocks))
 
     def _add_text(self, draft: TextDraft, text: str) -> None:
         if text:
@@ -185,13 +190,13 @@ class ResponsesReader(Reader):
 
     def _confirm_text(self, draft: TextDraft, content: Any) -> None:
         blocks, streamed = as_objects(content), "".join(self._texts.get(draft, ()))
-        whole = as_text(content) or "".join(as_text(block.get("text")) for block in blocks)
+        whole = as_string(content) or "".join(as_string(block.get("text")) for block in blocks)
         if annotations := [note for block in blocks for note in as_objects(block.get("annotations"))]:
             draft.opaque["annotations"] = annotations
         if whole.startswith(streamed):
             self._add_text(draft, whole[len(streamed) :])
         if not self.reply.outcome.refusal:
-            self.reply.outcome.refusal += filter(None, (as_text(block.get("refusal")) for block in blocks))
+            self.reply.outcome.refusal += filter(None, (as_string(block.get("refusal")) for block in blocks))
         self.reply.end_text()
 
     def _confirm_arguments(self, draft: CallDraft, arguments: Any) -> None:
@@ -227,7 +232,7 @@ class ResponsesReader(Reader):
         for item in items:
             draft = self._by_id.get(as_label(item.get("id"))) or calls.get(as_label(item.get("call_id")))
             is_match = draft in unclaimed and isinstance(
-                draft, _DRAFT_TYPES.get(as_text(item.get("type")), NativeDraft)
+                draft, _DRAFT_TYPES.get(as_string(item.get("type")), NativeDraft)
             )
             matches.append(draft if is_match else None)
             if draft and is_match:
@@ -236,5 +241,5 @@ class ResponsesReader(Reader):
         for draft in reversed(unclaimed):
             spare.setdefault(type(draft), []).append(draft)
         for index, (item, match) in enumerate(zip(items, matches, strict=True)):
-            same_kind = spare.get(_DRAFT_TYPES.get(as_text(item.get("type")), NativeDraft))
+            same_kind = spare.get(_DRAFT_TYPES.get(as_string(item.get("type")), NativeDraft))
             self._finish(match or (same_kind.pop() if same_kind else self._open(item, index)), item)

@@ -3,7 +3,8 @@
 from translators.dialects.openai_chat.encode import function_of
 from translators.parts import Part, Text, ToolCall, ToolResult
 from translators.requests.plan import Plan, Spelled, Turn
-from translators.requests.wire import as_text, beside, present
+from translators.requests.wire import as_text, present
+from translators.untyped import fields_beside
 from translators.values import JsonObject
 
 
@@ -60,10 +61,10 @@ def _item(part: Part) -> JsonObject:
         return _message(part)
     if isinstance(part, ToolCall):
         call = {"type": "function_call", "call_id": part.id, "name": part.name, "arguments": part.arguments_text}
-        return call | beside(part.opaque, *call)
+        return call | fields_beside(part.opaque, *call)
     if isinstance(part, ToolResult):
         return {"type": "function_call_output", "call_id": part.call_id, "output": as_text(part.content), **part.opaque}
-    return beside(part.opaque)
+    return fields_beside(part.opaque)
 
 
 def _message(part: Text) -> JsonObject:

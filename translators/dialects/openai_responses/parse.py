@@ -3,7 +3,8 @@
 from translators.dialects.openai_chat.parse import has_strict_tool, read_choice
 from translators.parts import Native, Reasoning, Text
 from translators.requests.reader import Reader, Role, is_text
-from translators.requests.wire import as_list, as_object, as_string, beside, discard, present, take
+from translators.requests.wire import discard, present, take
+from translators.untyped import as_list, as_object, as_string, fields_beside
 from translators.values import JsonObject
 
 HISTORY_FIELD = "input"
@@ -27,7 +28,7 @@ def _read_item(item: JsonObject, pointer: str, reader: Reader) -> None:
     if kind == "message":
         _read_message(item, pointer, reader)
     elif kind == "function_call":
-        opaque = beside(item, "type", "call_id", "name", "arguments")
+        opaque = fields_beside(item, "type", "call_id", "name", "arguments")
         reader.add_call(item.get("call_id"), item.get("name"), item.get("arguments"), pointer, opaque)
     elif kind == "function_call_output":
         if not isinstance(item.get("output"), str | list):

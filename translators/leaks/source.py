@@ -1,0 +1,53 @@
+"""What a grammar reads from, and what it gives back."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from translators.leaks.cursor import Cursor, NoCallError, Reading
+from translators.leaks.preview import Preview
+from translators.leaks.results import LeakedCall
+from translators.leaks.typing_by_schema import type_parameter
+from translators.tool import Tool
+
+Calls = Reading[list[LeakedCall]]
+
+
+class Source(Cursor):
+    def __init__(self, tools: Mapping[str, Tool]) -> None:
+        super().__init__()
+        self.tools = tools
+        # The text ended early, so its end closes nothing.
+        self.is_cut = False
+        self.preview = Preview()
+
+    def typed(self, tool: str, key: str, text: str) -> Any:
+        return type_parameter(text, key, self.tools[tool].parameters if tool in self.tools else {})
+
+    def call_with_json(self, name: str, family: str = "") -> Calls:
+        """Read the JSON object that holds the arguments."""
+        yield from self.space()
+        yield from self.expect("{")
+        self.preview.begin(name, family)
+        self.preview.write("{")
+        text = "{" + (yield from self.bracketed(1, self.preview.write))
+        load_json(text)
+        return one_call(name, text, family)
+
+
+Grammar = Callable[[Source], Calls]
+
+
+def one_call(name: str, arguments: Any, family: str = "") -> list[LeakedCall]:
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+    return [LeakedCall(family, name, text)]
+
+
+def load_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise NoCallError(f"its JSON does not parse at {place} ({error.msg.removesuffix(' at')})") from error
+    except (ValueError, RecursionError) as error:
+        raise NoCallError("its JSON nests too deep or has too long a number") from error
