@@ -1,5 +1,6 @@
 """What a JSON Schema cannot say of a session file: that its parts fit together and name things that exist."""
 
+import json
 from collections.abc import Hashable, Iterable
 
 from playground.runs.endings import Ending
@@ -44,10 +45,19 @@ def _check_exchange(exchange: FileExchange, run: FileRun, earlier: set[int], pla
     _check_target(exchange.lane, f"{place}/lane")
     _check_target(exchange.target, f"{place}/target")
     _check_unique((block.part for block in exchange.blocks), f"{place}/blocks", "part")
+    if exchange.conversation.tools and not _is_json_object(exchange.request_body.data):
+        raise InputError("A request that offered tools is a JSON object. This is not.", pointer=f"{place}/request_body")
     in_chunks, in_body = sum(length for length, _ in exchange.chunks), len(exchange.response_body.data)
     if in_chunks != in_body:
         reason = f"The chunks do not add up to the {in_body:,} bytes of the response body. One of the two was changed."
         raise InputError(reason, pointer=f"{place}/chunks")
+
+
+def _is_json_object(data: bytes) -> bool:
+    try:
+        return isinstance(json.loads(data), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _check_target(target: Target | FileLane, place: str) -> None:

@@ -1,7 +1,7 @@
 """Export and import."""
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_http_methods, require_safe
@@ -11,7 +11,6 @@ from playground.session_files.format import json_schema
 from playground.session_files.reading import read_session_file
 from playground.sessions.access import Access, viewer_reads
 from playground.web.errors import Refusal
-from playground.web.responses import go_to, is_htmx, partial, respond
 from playground.web.users import acting_user
 from translators.errors import InputError
 from translators.limits import MAX_IMPORT_BYTES, MEGABYTE
@@ -46,7 +45,7 @@ def import_session(request: HttpRequest) -> HttpResponse:
         file = read_session_file(upload.read(MAX_IMPORT_BYTES + 1))
     except InputError as error:
         return _refuse_import(request, f"Nothing was imported from {upload.name}. {'At ' * bool(error.place)}{error}")
-    return go_to(request, restore(file, owner).get_absolute_url())
+    return redirect(restore(file, owner))
 
 
 @require_safe
@@ -55,9 +54,7 @@ def schema(request: HttpRequest) -> HttpResponse:
 
 
 def _refuse_import(request: HttpRequest, message: str) -> HttpResponse:
-    if is_htmx(request):
-        return respond(partial("file-error", message, "innerHTML"))
-    return render(request, "sharing/import.html", {"error": message}, status=400)
+    return render(request, "sharing/import.html", {"error": message})
 
 
 def _read_run_count(text: str | None) -> int | None:

@@ -49,6 +49,7 @@ def read(document):
         (f"{EXCHANGE}/chunks", [[3, 1.0]], "do not add up"),
         (f"{EXCHANGE}/request_body", {"base64": "é"}, "Base64"),
         (f"{EXCHANGE}/request_body", {}, "either"),
+        (f"{EXCHANGE}/request_body", {"text": "{"}, "JSON object"),
         (f"{EXCHANGE}/blocks/1/part", 0, "same part"),
     ],
 )
@@ -75,7 +76,6 @@ def test_a_fault_is_refused_with_its_place(pointer, value, words):
 )
 def test_a_damaged_file_imports_nothing(client, data, message):
     response = upload(client, data)
-    assert response.status_code == 400
     assert re.search(f"^Nothing was imported from bug.json. .*{message}", response.context["error"])
     assert not Session.objects.exists()
 

@@ -109,3 +109,10 @@ def test_a_key_goes_where_the_user_sends_it_and_is_never_printed(toolwire_run, p
     assert provider.received[0].headers["authorization"] == f"Bearer {USUAL_KEY}"
     assert "\\u001b[2JBad key" in result.stdout
     assert USUAL_KEY not in result.stdout + result.stderr
+
+
+def test_the_example_in_the_docs_passes_from_standard_input():
+    example = (ROOT / "docs" / "session-file.md").read_text().partition("```json")[2].partition("```")[0]
+    command = [sys.executable, ROOT / "manage.py", "run", "-"]
+    result = subprocess.run(command, input=example, capture_output=True, text=True, check=False)
+    assert (result.returncode, result.stdout.splitlines()[-1:]) == (0, ["1 of 1 lane passed."])

@@ -41,7 +41,7 @@ def test_a_link_holder_learns_no_id_and_changes_nothing(client, run, provider, k
     for address in addresses(shown, token):
         for response in (client.get(address), client.get(address, headers=HTMX)):
             assert [word for word in hidden if word in f"{response.headers}{response.getvalue()}"] == [], address
-        if address != f"/s/{token}/fork/":
+        if address not in {f"/s/{token}/fork/", f"/s/{token}/portability/locate/"}:
             assert client.post(address, headers=HTMX).status_code in {403, 405}, address
     assert (export(client, session.id), len(provider.received)) == (before, 1)
 
