@@ -142,6 +142,7 @@ else:
             },
         }
     }
+SERIALIZATION_MODULES = {"jsonl": "playground.dumps"}
 
 REDIS_URL = env.read_url("REDIS_URL", ["redis", "rediss", "unix"])
 if REDIS_URL:

@@ -2,8 +2,11 @@ pytest_plugins = [
     "tests.support.browser",
     "tests.support.engine",
     "tests.support.provider",
+    # A plugin must come before those that import it.
+    "tests.support.services",
     "tests.support.server",
     "tests.support.sessions",
-    # Last, because it imports from the others.
     "tests.support.accounts",
+    "tests.support.cluster",
+    "tests.support.tainted",
 ]

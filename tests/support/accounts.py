@@ -6,7 +6,7 @@ import re
 import httpx
 import pytest
 
-from tests.support.server import free_port
+from tests.support.services import free_port
 
 PASSWORD = "correct horse battery"
 

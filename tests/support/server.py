@@ -2,22 +2,25 @@
 
 import os
 import re
-import socket
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
 import pytest
 
+from tests.support.services import fresh_database
 from tests.support.waiting import wait_until
 
 ROOT = Path(__file__).parents[2]
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+_EVERY_ROW = """
+from django.apps import apps
+for model in apps.get_models():
+    if model.__module__.startswith("playground.") or model.__name__ == "User":
+        for row in model.objects.order_by("pk").values():
+            print(model.__name__, {k: bytes(v) if isinstance(v, memoryview) else v for k, v in row.items()})
+"""
 
 
 class Server:
@@ -66,6 +69,10 @@ class Server:
         """Run code with Django set up on this server's data, to arrange or read what no page offers."""
         return self.manage("shell", "-v", "0", "-c", code)
 
+    def read_rows(self):
+        """Every row that Toolwire stores, as text. Unlike `dumpdata`, it leaves bytes legible."""
+        return self.run_python(_EVERY_ROW)
+
     def manage(self, *arguments):
         command = [sys.executable, ROOT / "manage.py", *arguments]
         result = subprocess.run(command, env=self.environment, cwd=ROOT, capture_output=True, text=True, check=False)
@@ -75,16 +82,23 @@ class Server:
 
 @pytest.fixture
 def start_server(tmp_path_factory):
-    """`start_server(*arguments, **environment)`. A traceback in a server's log fails the test."""
-    servers = []
+    """`start_server(*arguments, **environment)`. A traceback in a server's log fails the test.
+
+    When the suite runs on PostgreSQL and Redis, so do these servers, unless a test sets those variables itself.
+    """
+    servers, databases = [], ExitStack()
 
     def start(*arguments, port=0, **environment):
+        if "DATABASE_URL" not in environment and (url := os.environ.get("DATABASE_URL")):
+            environment["DATABASE_URL"] = databases.enter_context(fresh_database(url))
+            environment.setdefault("REDIS_URL", os.environ.get("REDIS_URL", ""))
         servers.append(Server(tmp_path_factory.mktemp("server"), arguments, environment, port))
         return servers[-1].start()
 
     yield start
     for server in servers:
         server.stop()
+    databases.close()
     assert not [server.log for server in servers if "Traceback" in server.log]
 
 

@@ -1,0 +1,74 @@
+"""Who may use each route. A new route must be added here, and is then tried by every test that walks them."""
+
+from django.urls import URLResolver, get_resolver, reverse
+
+# A name stands for its GET; a name with a + for its POST.
+RULES = {
+    "anyone": "healthz sign-in +sign-in",
+    "first admin": "set-up +set-up",
+    "member": """
+        home sessions +session-create session-import +session-import session-schema password +password +sign-out
+        connections connection-new +connection-new examples +example-start example-lesson
+        inspect +inspect-preview +inspect-open
+    """,
+    "admin": "users user-new +user-new user-password +user-password +user-change",
+    "connection's owner": "connection +connection +connection-delete +connection-test",
+    "viewer": """
+        session run-history session-export session-fork-offer compare compare-runs branches
+        portability portability-refresh +portability-locate
+        exchange exchange-request exchange-frames exchange-reply exchange-findings exchange-timeline exchange-code
+        exchange-rows exchange-seek exchange-replay exchange-download exchange-download-frame
+    """,
+    "viewer with an account": "+session-fork",
+    "owner": """
+        +session-rename +session-duplicate +session-delete +share +link-create +link-revoke +present
+        +run-start +run-stop +lane-stop +run-restore +exchange-retry +capture-dialect
+        +lane-add lane lane-preview +lane-save +lane-clone +lane-remove +lane-models +portability-as-authored
+        +prompt-save prompt-tool-choice tool-mock +tool-mock-save +tool-mock-remove
+        +continue-all +continue branch hand-off +hand-off-typed +fork-preview +fork
+        tools-import +tools-import-preview +tools-import-add tool-export tool-export-preview tool-export-download
+        +tool-add +tool-switch +tool-restore tool-field tool +tool-save +tool-duplicate +tool-delete
+        +expect-this expectation +expectation-save +expectation-clear repeat-plan +repeat-start
+    """,
+}
+RULE_OF = {
+    ("POST" if entry.startswith("+") else "GET", entry.removeprefix("+")): rule
+    for rule, entries in RULES.items()
+    for entry in entries.split()
+}
+
+
+def find_routes(patterns=None, inherited=()):
+    """Yield the name of each route that the site has, with the names of its arguments."""
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        arguments = (*inherited, *pattern.pattern.regex.groupindex)
+        if isinstance(pattern, URLResolver):
+            yield from find_routes(pattern.url_patterns, arguments)
+        else:
+            yield pattern.name, arguments
+
+
+def address_of(route, values):
+    values = values | {"name": values.get("name", "request") if route == "exchange-download" else values["example"]}
+    return reverse(route, kwargs={argument: values[argument] for argument in dict(find_routes())[route]})
+
+
+def values_of(session):
+    """Arguments for every route, from a session that has two runs and a link."""
+    from playground.sessions.examples import EXAMPLES
+
+    lane, link = session.draft.lanes[0], session.links.earliest("id")
+    return {
+        "key": session.id,
+        "token": link.token,
+        "link_id": link.id,
+        "user_id": session.owner_id,
+        "lane_id": lane.id,
+        "connection_id": lane.connection.removeprefix("saved:"),
+        "entry_id": session.draft.tools[0].id,
+        "tool": session.draft.tools[0].tool.name,
+        "exchange_id": session.runs.get(number=2).exchanges.earliest("id").id,
+        "number": 2,
+        "other": 1,
+        "example": next(iter(EXAMPLES)),
+    }
