@@ -45,7 +45,7 @@ def side_by_side(tool: Tool, tools: Sequence[Tool], target: Target, cell: Cell) 
     authored_marks, sent_marks = {}, dict.fromkeys(differences, "info")
     for change in reversed(changes):
         authored_marks[change.authored_pointer] = change.finding.severity
-        if change.sent_pointer in differences:
+        if change.sent_pointer in differences or change.sent_pointer == change.authored_pointer != "":
             sent_marks[change.sent_pointer] = change.finding.severity
         else:
             # An empty mark paints nothing, but gives the page a line to scroll to.

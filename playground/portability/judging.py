@@ -147,4 +147,5 @@ def _objections(sent: SentRequest, target: Target) -> Iterator[Finding]:
     names = {pointer: name for name, pointer in sent.tool_pointers.items()}
     for finding in findings:
         for root in names.keys() & enclosing_pointers(finding.pointer):
-            yield finding.model_copy(update={"tool": names[root], "pointer": finding.pointer.removeprefix(root)})
+            place = {"tool": names[root], "pointer": finding.pointer.removeprefix(root)}
+            yield finding.model_copy(update=place | {"hint": "Untick “Send as authored” to have it translated."})

@@ -1,4 +1,5 @@
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -10,7 +11,11 @@ from tests.support.browser import expect_lanes, expect_saved, press_run
 def test_forty_tools_are_imported_and_the_lossy_one_is_found_and_fixed(page, server):
     page.goto(server.url)
     page.get_by_role("link", name="Import", exact=True).click()
-    page.get_by_label("Paste your tools").fill(mcp_listing())
+    box = page.get_by_label("Paste your tools")
+    expect(box).to_be_focused()
+    expect(box).to_have_attribute("placeholder", re.compile("inputSchema"))
+    page.evaluate("text => navigator.clipboard.writeText(text)", mcp_listing())
+    box.press("ControlOrMeta+V")
     page.get_by_role("button", name="Import 40 tools").click()
     expect(page.locator("#grid-verdict")).to_contain_text("1 of 40 tools loses something on Gemini")
     expect(page.locator("#grid-table tbody th code")).to_have_text([LOSSY_TOOL])
