@@ -3,6 +3,7 @@ import re
 from html import unescape
 
 from playground.web.highlight import highlight_text, highlight_value
+from playground.web.templatetags.display import sentence
 
 
 def text_of(html):
@@ -17,6 +18,10 @@ def test_a_highlighted_value_copies_as_the_same_json():
 def test_a_mark_covers_the_lines_of_its_value_only():
     html = highlight_value({"a/b": {"x": 1}, "c": 2}, {"/a~1b": "error"})
     assert ['data-mark="error"' in line for line in html.split("\n")[:-1]] == [False, True, True, True, False, False]
+
+
+def test_a_sentence_sets_code_and_escapes_the_rest():
+    assert sentence("`<a>` is <b> `") == "<code>&lt;a&gt;</code> is &lt;b&gt; `"
 
 
 def test_controls_and_markup_in_raw_text_stay_visible():

@@ -1,17 +1,21 @@
 """Filters and tags that every template has."""
 
+import re
 from datetime import datetime, timedelta
 
 from django import template
 from django.conf import settings
 from django.templatetags.static import static
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
+from django.utils.text import Truncator
 from django.utils.timesince import timesince
 
 from playground.web.highlight import highlight_text, highlight_value, show_controls
 from translators.findings import Finding
+
+MAX_SENTENCE_CHARACTERS = 600
 
 register = template.Library()
 register.filter("highlight_text", highlight_text)
@@ -39,6 +43,13 @@ def icon(name: str) -> SafeString:
 @register.simple_tag
 def team_mode() -> bool:
     return bool(settings.TEAM_MODE)
+
+
+@register.filter
+def sentence(text: str) -> SafeString:
+    """A finding's words, which quote untrusted text: bounded, escaped, and with `code` set as code."""
+    escaped = escape(show_controls(Truncator(text).chars(MAX_SENTENCE_CHARACTERS)))
+    return SafeString(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escaped))
 
 
 @register.filter

@@ -1,6 +1,6 @@
 """Typing in the tool form with 200 tools beside 2, and opening a reference bomb beside a small tool.
 
-python -m tests.tools.benchmark_typing
+python -m benchmarks.tool_form
 
 Times are processor time, of the page's main thread and of the server, so that other work on the machine counts less.
 """
