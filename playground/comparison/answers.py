@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from statistics import mode
 from typing import Any
 
 from playground.live.cards import flatten
@@ -61,14 +62,22 @@ def fingerprint(leaf: Any) -> Hashable:
 
 
 def answers_of(threads: dict[str, Sequence[Exchange]]) -> list[Answer]:
-    """One answer for each labelled thread, holding the calls of all its turns."""
+    """One answer for each labelled thread, holding the calls of the turns that all of them have reached."""
+    # A branch or a hand-off begins mid-way, so it is compared only with those that begin at the same place.
+    starts = {label: _start_of(thread) for label, thread in threads.items() if thread}
+    alike = {label: threads[label] for label, start in starts.items() if start == mode(starts.values())}
+    turns = min((len(thread) for thread in alike.values() if thread[-1].state == State.DONE), default=1)
+    compared = {label: thread[:turns] for label, thread in alike.items()}
     # Strict mode makes a model write null for what it would have left out.
-    skips_nulls = any(exchange.lane.strict for thread in threads.values() for exchange in thread)
+    skips_nulls = any(exchange.lane.strict for thread in compared.values() for exchange in thread)
     return [
         Answer(label, thread, [_reduce(call, skips_nulls) for each in thread for call in each.reply.tool_calls])
-        for label, thread in threads.items()
-        if thread
+        for label, thread in compared.items()
     ]
+
+
+def _start_of(thread: Sequence[Exchange]) -> int:
+    return 0 if thread[0].parent_id is None else len(thread[0].conversation.messages)
 
 
 def _reduce(call: ToolCall, skips_nulls: bool) -> Call:

@@ -18,6 +18,8 @@ class Trial:
     exchange_id: int
     outcome: Outcome
     duration_ms: float | None
+    # Where its first fault shows, if one does.
+    frame: int | None
 
 
 @dataclass
@@ -68,6 +70,7 @@ def tally_run(run: Run, expectation: Expectation | None) -> dict[str, Tally]:
     needed = ended.only("run", "lane_id", "trial", "state", "ending", "status", "reply", "duration_ms")
     tallies = {lane.id: Tally(run.trials) for lane in run.inputs.lanes}
     for exchange in {(each.lane_id, each.trial): each for each in needed}.values():
-        trial = Trial(exchange.trial + 1, exchange.id, judge(exchange, expectation), exchange.duration_ms)
+        frame = next((finding.frame for finding in exchange.reply.findings if finding.severity != "info"), None)
+        trial = Trial(exchange.trial + 1, exchange.id, judge(exchange, expectation), exchange.duration_ms, frame)
         tallies.setdefault(exchange.lane_id, Tally(run.trials)).trials.append(trial)
     return tallies

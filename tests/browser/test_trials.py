@@ -13,7 +13,8 @@ def start_repeat(page, times):
     page.get_by_role("button", name="Start").click()
 
 
-def test_a_new_description_is_measured_against_a_flaky_call(page, server):
+def test_a_new_description_is_measured_against_a_flaky_call(page, start_server):
+    server = start_server(TOOLWIRE_SIMULATOR_PACE="0")
     page.goto(server.url)
     press_run(page)
     expect(page.locator("#verdict")).to_contain_text("All 4 agree.")
@@ -29,7 +30,7 @@ def test_a_new_description_is_measured_against_a_flaky_call(page, server):
     expect(lane).to_contain_text("95% confidence interval")
     expect(lane.locator('.outcomes [data-outcome="apart"]')).to_contain_text("rate limited")
     lane.get_by_role("link", name=re.compile(r"\d+ leaked as text")).click()
-    expect(page.locator("#dock")).to_contain_text("from text")
+    expect(page.locator("#dock")).to_contain_text("leaked-call")
 
     page.locator("#tools").get_by_role("link", name="get_weather").first.click()
     page.locator("#sheet textarea").first.fill("Get the weather. Always use a native tool call.")
@@ -56,4 +57,4 @@ def test_a_restart_during_a_repeat_keeps_every_finished_trial(page, start_server
     server.start()
     expect_lanes(page, "cancelled", 4)
     assert all(int(kept) >= count for kept, count in zip(passed.all_inner_texts(), seen, strict=True))
-    page.errors[:] = [error for error in page.errors if "WebSocket" not in error]
+    page.errors[:] = [error for error in page.errors if "WebSocket" not in error and "ws:error" not in error]

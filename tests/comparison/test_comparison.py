@@ -50,6 +50,13 @@ def test_a_failed_lane_agrees_with_nobody():
     assert (verdict.headline, verdict.detail) == ("Only A gave a whole reply.", "B failed.")
 
 
+def test_only_turns_that_all_lanes_have_reached_are_compared():
+    handed_off = exchange_with(text="It is mild.")
+    handed_off.parent_id = 1
+    threads = {"A": [exchange_with(PARIS), exchange_with(OSLO)], "B": [exchange_with(PARIS)], "C": [handed_off]}
+    assert give_verdict(answers_of(threads)).headline == "Both agree."
+
+
 def test_a_null_from_strict_mode_equals_a_missing_argument():
     plain, nulled = ("s", {"query": "q"}), ("s", {"query": "q", "limit": None})
     assert give_verdict(answers([plain], exchange_with(nulled, strict=True))).tone == "ok"
