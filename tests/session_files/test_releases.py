@@ -33,7 +33,9 @@ def test_a_released_database_opens_whole(start_server, tmp_path, path):
         database.executescript(path.read_bytes().decode())
         links = database.execute("SELECT session_id, token FROM sharing_link ORDER BY id").fetchall()
     (session_id, live), (_, snapshot) = links
-    server = start_server(TOOLWIRE_DATA_DIR=str(tmp_path), TOOLWIRE_SECRET_KEY=write.SECRET)
+    server = start_server(
+        TOOLWIRE_DATA_DIR=str(tmp_path), TOOLWIRE_SECRET_KEY=write.SECRET, DATABASE_URL="", REDIS_URL=""
+    )
     with closing(http_client(server, "admin", write.PASSWORD)) as owner, closing(http_client(server)) as visitor:
         assert_holds_all_of(owner.get(f"/s/{session_id}/export/").content, path.with_suffix(".toolwire.json"))
         assert [visitor.get(f"/s/{token}/").status_code for token in (live, snapshot)] == [200, 200]
