@@ -1,22 +1,27 @@
 """What each lane would be warned of if it were sent now. Boards repaint often, so answers are remembered."""
 
-from functools import lru_cache
+from hashlib import sha256
 
 from playground.sessions.draft import Lane
 from translators.conversation import Conversation
 from translators.findings import Finding
 from translators.requests import encode_request
+from translators.schema.cache import SizedCache
+
+# Sized in findings.
+_remembered: SizedCache[tuple[Finding, ...]] = SizedCache(20_000)
+ENTRY_SIZE = 50
 
 
 def warnings_before_sending(conversation: Conversation, lanes: list[Lane]) -> dict[str, tuple[Finding, ...]]:
-    conversation_json = conversation.model_dump_json()
-    return {lane.id: _warnings(conversation_json, lane.model_dump_json(exclude={"id"})) for lane in lanes}
+    digest = sha256(conversation.model_dump_json().encode()).digest()
+    return {lane.id: _warnings(conversation, digest, lane) for lane in lanes}
 
 
-@lru_cache(maxsize=64)
-def _warnings(conversation_json: str, lane_json: str) -> tuple[Finding, ...]:
-    sent = encode_request(
-        Conversation.model_validate_json(conversation_json), Lane.model_validate_json(lane_json).target()
-    )
-    serious = [finding for finding in sent.findings if finding.severity != "info"]
-    return tuple(sorted(serious, key=lambda finding: finding.severity != "error"))
+def _warnings(conversation: Conversation, digest: bytes, lane: Lane) -> tuple[Finding, ...]:
+    key = digest, sha256(lane.model_dump_json(exclude={"id"}).encode()).digest()
+    if (warnings := _remembered.get(key)) is None:
+        serious = [each for each in encode_request(conversation, lane.target()).findings if each.severity != "info"]
+        warnings = tuple(sorted(serious, key=lambda finding: finding.severity != "error"))
+        _remembered.put(key, warnings, ENTRY_SIZE + len(warnings))
+    return warnings
