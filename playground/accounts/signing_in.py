@@ -52,6 +52,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 
 def _enter(request: HttpRequest, user: User) -> HttpResponse:
     login(request, user)
+    request.session.clear_expired()
     # `createsuperuser` may have made the first admin while the server was running.
     adopt_local_work()
     wanted = request.GET.get("next", "")

@@ -81,7 +81,8 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
-        reason = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+        # A name that does not resolve has a negative code.
+        reason = os.strerror(code) if (code := getattr(error, "errno", None) or 0) > 0 else error
         raise SettingError(f"Cannot listen on {host}:{port}: {reason}. Choose another --host or --port.") from error
 
 

@@ -58,8 +58,8 @@ def test_markup_stays_text_as_it_streams_and_in_the_panels(tainted, page):
     expect_lanes(page, "failed", 2)
     expect(page.locator("[data-call]").first).to_contain_text(MARKUP)
     assert live.count() == 0
-    tabs = [("dock", f"exchanges/1/{tab}/") for tab in ("request", "frames", "reply", "findings")]
-    for panel, path in (*tabs, ("dock", "exchanges/3/frames/"), ("sheet", "portability/")):
-        page.goto(f"{address}?{panel}={path}")
-        expect(page.locator(f"#{panel}")).to_contain_text("<x-mark>")
+    tabs = [f"exchanges/1/{tab}/" for tab in ("request", "frames", "reply", "findings")]
+    for path in (*tabs, "exchanges/3/frames/", "portability/"):
+        page.goto(f"{address}?dock={path}")
+        expect(page.locator("#dock")).to_contain_text("<x-mark>")
         assert live.count() == 0

@@ -4,6 +4,7 @@ import pytest
 from django.apps import apps
 
 from playground.sharing.models import Link
+from playground.web.ids import new_id
 from tests.support.accounts import client_of, make_user
 from tests.support.engine import settle
 from tests.support.provider import chat_call
@@ -45,6 +46,8 @@ class Site:
     def ask(self, client, method, route, **changes):
         values = self.values | changes
         fields = {"connection": f"saved:{values['connection_id']}", "tool": values["tool"], "lane": values["lane_id"]}
+        # A new name each time, so that the sign-in route is not throttled.
+        fields["username"] = new_id()
         response = getattr(client, method.lower())(address_of(route, values), fields, headers=HTMX)
         settle(self.engine)
         return response
@@ -109,6 +112,9 @@ def test_ones_own_session_is_no_way_into_anothers_exchanges_or_links(site):
     member, arguments = site.users["member"], dict(find_routes())
     client, own = client_of(member), make_session(owner=member)
     entries = [(method, route) for method, route in RULE_OF if "exchange_id" in arguments[route]]
-    assert {site.ask(client, *entry, key=own.id).status_code for entry in entries} == {404}
+    for entry in entries:
+        theirs, missing = site.ask(client, *entry, key=own.id), site.ask(client, *entry, key=own.id, exchange_id=10**6)
+        assert (theirs.status_code, theirs.text) == (missing.status_code, missing.text), entry
+        assert theirs.status_code in {400, 404}, entry
     site.ask(client, "POST", "link-revoke", key=own.id)
     assert Link.objects.filter(id=site.values["link_id"]).exists()

@@ -14,6 +14,8 @@ from tests.support.services import fresh_database
 from tests.support.waiting import wait_until
 
 ROOT = Path(__file__).parents[2]
+# With the last, every start would compile Django anew.
+_NOT_INHERITED = {"DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL", "PYTHONDONTWRITEBYTECODE"}
 _EVERY_ROW = """
 from django.apps import apps
 for model in apps.get_models():
@@ -29,9 +31,7 @@ class Server:
         self.port = port
         self._log = folder / "server.log"
         self._arguments = arguments
-        inherited = {
-            k: v for k, v in os.environ.items() if k not in {"DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL"}
-        }
+        inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
         self.environment = inherited | {"TOOLWIRE_DATA_DIR": str(self.data_dir)} | (environment or {})
 
     @property
