@@ -17,7 +17,7 @@ from translators.values import JsonObject, Value
 
 SchemaRules = Literal[
     "plain", "openai-chat", "openai-strict", "anthropic", "anthropic-strict", "bedrock", "bedrock-strict", "xai",
-    "gemini-openapi", "gemini-json-schema", "cohere", "cohere-strict", "ollama", "deepseek-strict",
+    "gemini-openapi", "gemini-json-schema", "cohere", "cohere-strict", "ollama", "deepseek-strict", "openai-responses",
 ]  # fmt: skip
 Acceptance = Literal["accepted", "ignored", "refused", "refused-with-reasoning"]
 
@@ -131,7 +131,7 @@ _GEMINI: JsonObject = {
 DIALECT_TRAITS: dict[str, JsonObject] = {
     "openai-chat": _OPENAI | {"lenient_schema_rules": "openai-chat"},
     "openai-responses": _OPENAI | {
-        "call_id_pattern": ".{1,64}", "results_follow_calls": False,
+        "lenient_schema_rules": "openai-responses", "call_id_pattern": ".{1,64}", "results_follow_calls": False,
     },
     "anthropic": _CONTENT_BLOCKS | {
         "lenient_schema_rules": "anthropic", "strict_schema_rules": "anthropic-strict", "tool_name_length": 128,

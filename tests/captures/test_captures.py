@@ -134,7 +134,8 @@ def test_the_sample_request_shows_its_faults_first(client):
     exchange, page = opened(client, (ROOT / "templates/captures/samples/request.txt").read_text())
     assert "nested under `function`" in exchange.request_findings[0].message
     assert "fc_1" in exchange.request_findings[1].message
-    assert all(finding.message in html.unescape(page) for finding in exchange.request_findings)
+    shown = html.unescape(page.replace("<code>", "`").replace("</code>", "`"))
+    assert all(finding.message in shown for finding in exchange.request_findings)
     assert "problems in the request" in page
 
 

@@ -16,7 +16,7 @@ from translators.tool import Tool
     ("dialect", "provider", "model", "lenient", "strict"),
     [
         ("openai-chat", None, "gpt-5.5", "openai-chat", "openai-strict"),
-        ("openai-responses", None, "gpt-5.5", "plain", "openai-strict"),
+        ("openai-responses", None, "gpt-5.5", "openai-responses", "openai-strict"),
         ("openai-responses", None, "gpt-4o", "openai-chat", "openai-strict"),
         ("openai-responses", "xai", "any", "xai", "xai"),
         ("openai-chat", "openrouter", "x-ai/grok-4.3", "xai", "xai"),

@@ -136,7 +136,9 @@ class Accumulator:
             self._text.flush(is_cut=is_cut)
         if reason == "error":
             self.outcome.fail(named_failure(word, detail))
-        self.outcome.stop("tool_calls" if reason == "end" and self.calls.drafts else reason, word, detail)
+        # A leaked call whose markup is still open may yet be withdrawn.
+        has_calls = any(draft.ended or not draft.recovered_from for draft in self.calls.drafts)
+        self.outcome.stop("tool_calls" if reason == "end" and has_calls else reason, word, detail)
         if is_last or self.outcome.cut_by:
             self.settle_calls()
         else:

@@ -15,6 +15,7 @@ from translators.requests.wire import as_text, parse_arguments
 
 NATIVE_CALLS_LINE = "Call tools only through the native tool-calling interface. Never write a call as text or markup."
 NOT_RUN = "This call was not run."
+EMPTY_ERROR = "Error"
 BRIDGE_TEXT = "OK."
 
 
@@ -235,5 +236,9 @@ class _History:
             text = as_text(result.content)
             update |= {"is_error": False, "content": text if text.startswith("Error") else f"Error: {text}"}
             message = f"{self.plan.label} has no error flag for a result here, so the text says that the call failed."
+            self.plan.report(codes.RESULT_REWRITTEN, message, pointer=pointer_to(place))
+        elif result.is_error and not self.profile.takes_blank_text and not as_text(result.content).strip():
+            update["content"] = EMPTY_ERROR
+            message = f"{self.plan.label} refuses an error result with no text, so {EMPTY_ERROR!r} is sent."
             self.plan.report(codes.RESULT_REWRITTEN, message, pointer=pointer_to(place))
         return self._without_foreign_state(result, place).model_copy(update=update)

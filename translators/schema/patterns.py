@@ -9,6 +9,7 @@ FEATURES = {
     "backreferences": re.compile(r"\\[1-9k]"),
     "word boundaries": re.compile(r"\\[bB]"),
     "Unicode properties": re.compile(r"(\[(\\.|[^\\])*?)?\\[pP].*", re.DOTALL),
+    "named groups": re.compile(r"\(\?<[^=!]"),
     "inline flags": re.compile(r"\(\?[imsxuU-]"),
     "anchors": re.compile(r"[$^]"),
     "large repeats": re.compile(r"\{(\d+,)?\d{3,},?\}"),

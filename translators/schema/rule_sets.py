@@ -31,10 +31,18 @@ _STRICT_CLOSED: tuple[Rewrite, ...] = (*_STRICT, objects.close_object, values.fi
 
 PLAIN = Rules(label="the target", at_root=(root.make_plain_object,), before=(references.place_reference,))
 
+# OpenAI compiles every pattern with Python's `re`, strict or not, and JavaScript's patterns may not compile there.
+_NOT_IN_PYTHON = ("Unicode properties", "named groups")
+
+OPENAI_RESPONSES = replace(
+    PLAIN, label="OpenAI", before=(*PLAIN.before, values.filter_keywords), refused_in_patterns=_NOT_IN_PYTHON
+)
+
 OPENAI_CHAT = Rules(
     label="OpenAI",
     at_root=(root.make_plain_object, objects.add_properties),
-    before=(references.place_reference, *_DRAFT_2020, arrays.add_any_items),
+    before=(references.place_reference, *_DRAFT_2020, arrays.add_any_items, values.filter_keywords),
+    refused_in_patterns=_NOT_IN_PYTHON,
     refused_at_root=_PLAIN_ROOT,
 )
 
@@ -49,7 +57,7 @@ OPENAI_STRICT = Rules(
     references="definitions",
     reference_siblings=False,
     formats=_COMMON_FORMATS,
-    refused_in_patterns=("lookaround",),
+    refused_in_patterns=("lookaround", *_NOT_IN_PYTHON),
     schema_budget={
         "properties": 5000,
         "levels": 10,
@@ -223,6 +231,7 @@ OLLAMA = Rules(
 RULE_SETS = {
     "plain": PLAIN,
     "openai-chat": OPENAI_CHAT,
+    "openai-responses": OPENAI_RESPONSES,
     "openai-strict": OPENAI_STRICT,
     "anthropic": ANTHROPIC,
     "anthropic-strict": ANTHROPIC_STRICT,

@@ -58,6 +58,11 @@ def test_call_that_is_cut_off_is_withdrawn_and_its_text_kept(dialect):
     assert (reply.text, reply.tool_calls, set(wire.codes(reply))) == (text, [], {"leaked-fragment", "truncated"})
 
 
+def test_withdrawn_call_does_not_make_the_stop_a_call():
+    reply, _ = preview(wire.stream("openai-chat", list(LONG_CALLS[0].partition("with")[0])))
+    assert (reply.stop_reason, wire.codes(reply)) == ("end", ["leaked-fragment"])
+
+
 def test_nothing_is_previewed_with_recovery_off():
     reply, events = preview(wire.stream("openai-chat", list(LONG_CALLS[0])), recover_leaked_calls=False)
     assert (reply.text, only(events, CallStarted), wire.codes(reply)) == (LONG_CALLS[0], [], ["leaked-call"])

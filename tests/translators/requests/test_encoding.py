@@ -5,9 +5,11 @@ import dataclasses
 import pytest
 
 from tests.translators.requests.samples import BERTHS, TIDE, call, chat, codes, one_call, result, said, signed_history
-from translators.parts import Native, Reasoning, Text
+from translators.conversation import Conversation
+from translators.parts import Native, Reasoning, Text, ToolCall, ToolResult
 from translators.pointers import resolve_pointer
 from translators.profiles import issuer_of
+from translators.reply import Reply
 from translators.requests import encode_request, voids_signed_reasoning
 from translators.target import Target
 from translators.tool import Tool
@@ -267,3 +269,12 @@ def test_a_change_after_signed_reasoning_voids_nothing():
     before = signed_history(CLAUDE)
     after = before.model_copy(update={"messages": (*before.messages[:-1], said("user", "Other."))})
     assert voids_signed_reasoning(before, after, CLAUDE) is None
+
+
+def test_error_result_with_no_text_gets_some_for_anthropic():
+    reply = Reply(parts=(ToolCall(id="a", name="tide", arguments={}),))
+    sent = encode_request(Conversation().after(reply, [ToolResult(call_id="a", is_error=True)]), CLAUDE)
+    assert sent.body["messages"][1]["content"] == [
+        {"type": "tool_result", "tool_use_id": "a", "content": "Error", "is_error": True}
+    ]
+    assert [finding.code for finding in sent.findings] == ["result-rewritten"]

@@ -153,7 +153,7 @@ def test_a_translation_holds_only_what_its_target_accepts(rules_id):
             continue
         checked += 1
         assert sent["type"] == "object"
-        assert rules_id in ("plain", "cohere") or not sent.keys() & {"anyOf", "oneOf", "allOf"}
+        assert rules_id in ("plain", "cohere", "openai-responses") or not sent.keys() & {"anyOf", "oneOf", "allOf"}
         # Raises on an invalid schema, and on a reference that points nowhere.
         jsonschema_rs.Draft202012Validator(sent, offline=True)
         if rules_id == "gemini-openapi":

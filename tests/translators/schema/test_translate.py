@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.translators.schema.schemas import (
@@ -25,6 +27,15 @@ def noted(rule, **schema):
     ("rules_id", "authored", "sent", "verdict"),
     [
         ("openai-chat", ARRAY, ARRAY | {"items": {}}, "rewritten"),
+        *(
+            (rules_id, STRING | {"pattern": pattern}, noted(f"pattern: {json.dumps(pattern)}", **STRING), "lossy")
+            for rules_id in ("openai-chat", "openai-responses", "openai-strict")
+            for pattern in (r"^[\p{L} ]+$", "(?<year>[0-9]+)")
+        ),
+        *(
+            (rules_id, {"anyOf": [{"not": {}}, STRING]}, {"anyOf": [STRING]}, "rewritten")
+            for rules_id in ("openai-strict", "gemini-openapi")
+        ),
         (
             "anthropic",
             {"items": [STRING], "additionalItems": False},

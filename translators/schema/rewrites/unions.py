@@ -82,6 +82,11 @@ def drop_false_schemas(node: Node, walk: Walk) -> None:
     """Spell `true` as `{}`, and remove the properties and branches that `false` forbids."""
     reason = f"{walk.rules.label} takes no boolean schema here"
     for keyword, child in list(node.children()):
+        # Zod writes an optional value as a union with `{"not": {}}`, which is `false` spelled out.
+        if keyword in UNIONS and len(node[keyword]) > 1 and _is_not_anything(child):
+            _remove_child(node, keyword, child)
+            message = f"A branch that is `not` anything was left out of `{keyword}`, as no value can match it."
+            walk.report(codes.KEYWORD_REWRITTEN, "rewritten", child.origin, message)
         if child.boolean is None or keyword not in ("properties", "items", "prefixItems", *UNIONS):
             continue
         if child.boolean:
@@ -93,6 +98,10 @@ def drop_false_schemas(node: Node, walk: Walk) -> None:
             walk.report(codes.KEYWORD_DROPPED, "dropped", child.origin, message)
         elif keyword in node and not (keyword == "items" and "prefixItems" in node):
             walk.give_up(node, keyword, reason)
+
+
+def _is_not_anything(node: Node) -> bool:
+    return list(node.keywords) == ["not"] and node["not"].is_unconstrained
 
 
 def _remove_child(node: Node, keyword: str, child: Node) -> None:
