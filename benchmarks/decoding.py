@@ -1,13 +1,13 @@
 """CPU time per delta, from bytes to a finished call, beside the `json.loads` floor and the peers.
 
-    uv run python -m benchmarks.decoding [--no-peers]
+    uv run --isolated --group peers python -m benchmarks.decoding [--no-peers]
 
 Deltas are 8 bytes and each network chunk is one frame. Our figures and the floor's are the best of several rounds,
-taken in turn; a peer runs once, at 100 KB, through its own client over a mock transport.
+taken in turn; a peer runs once, at 100 KB, through its own client over a mock transport. A peer that is not
+installed is left out.
 """
 
 import gc
-import importlib
 import json
 import platform
 import sys
@@ -15,11 +15,9 @@ import time
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
-from typing import Any
+from importlib.util import find_spec
 
-import anthropic
-import openai
-
+from benchmarks.peers import OFFICIAL, PEERS, Peer
 from tests.translators.decoding import wire
 from translators.decoding import Decoder
 from translators.decoding.partial_json import parse_prefix
@@ -35,7 +33,6 @@ ROUNDS = {"10 KB": 15, "100 KB": 5, "1 MB": 2}
 DELTAS_PER_REPAINT = 3
 PREVIEW_CHARACTERS = 8_000
 TOOL = Tool(name="save", parameters={"type": "object"})
-MESSAGES: Any = [{"role": "user", "content": "Save it."}]
 NEAR_MARKERS = '<tool_cal <xai:functio [TOOL_CALL <|tool_call_ <invok <｜DSML｜ `a` {"name" functools </tool_cal\n'
 
 
@@ -73,7 +70,7 @@ def payloads_of(chunks: list[bytes]) -> list[bytes]:
 
 
 def ours(dialect: str, chunks: list[bytes], expected: str) -> None:
-    decoder = Decoder(Target(dialect), [TOOL])
+    decoder = Decoder(Target(dialect), [TOOL], preview_leaks=True)
     for chunk in chunks:
         decoder.feed(chunk)
     decoder.close()
@@ -94,52 +91,11 @@ def ours_with_preview(dialect: str, chunks: list[bytes]) -> None:
     assert decoder.reply.tool_calls[0].arguments
 
 
-def http_client(sdk: Any, chunks: list[bytes]) -> Any:
-    """Each SDK takes a client of the HTTP package that it was built on."""
-    http = importlib.import_module(sdk.DefaultHttpxClient.__mro__[1].__module__.partition(".")[0])
-    headers = {"content-type": "text/event-stream"}
-    transport = http.MockTransport(lambda _: http.Response(200, headers=headers, content=iter(chunks)))
-    return http.Client(transport=transport)
-
-
-def openai_chat(chunks: list[bytes]) -> Callable[[], Any]:
-    client = openai.OpenAI(api_key="none", base_url="http://localhost", http_client=http_client(openai, chunks))
-
-    def read() -> Any:
-        with client.chat.completions.stream(model="model", messages=MESSAGES) as stream:
-            return json.loads(stream.get_final_completion().choices[0].message.tool_calls[0].function.arguments)
-
-    return read
-
-
-def openai_responses(chunks: list[bytes]) -> Callable[[], Any]:
-    client = openai.OpenAI(api_key="none", base_url="http://localhost", http_client=http_client(openai, chunks))
-
-    def read() -> Any:
-        with client.responses.stream(model="model", input="Save it.") as stream:
-            return json.loads(stream.get_final_response().output[0].arguments)
-
-    return read
-
-
-def anthropic_messages(chunks: list[bytes]) -> Callable[[], Any]:
-    http = http_client(anthropic, chunks)
-    client = anthropic.Anthropic(api_key="none", base_url="http://localhost", http_client=http)
-
-    def read() -> Any:
-        with client.messages.stream(model="model", max_tokens=1, messages=MESSAGES) as stream:
-            return stream.get_final_message().content[0].input
-
-    return read
-
-
-OFFICIAL_HELPERS = {"openai-chat": openai_chat, "openai-responses": openai_responses, "anthropic": anthropic_messages}
-
-
-def official_microseconds(dialect: str, chunks: list[bytes], text: str) -> float:
-    # A short stream first, so that building the SDK's models is not counted.
-    OFFICIAL_HELPERS[dialect](wire.stream(dialect, calls=[wire.Call("a", "save", ["{", "}"])]))()
-    read, results = OFFICIAL_HELPERS[dialect](chunks), []
+def peer_microseconds(peer: Peer, dialect: str, chunks: list[bytes], text: str) -> float:
+    # A short stream first, so that importing the peer and building its models is not counted.
+    peer.prepare(dialect, wire.stream(dialect, calls=[wire.Call("a", "save", ["{", "}"])]))()
+    gc.freeze()
+    read, results = peer.prepare(dialect, chunks), []
     seconds = cpu_seconds(lambda: results.append(read()))
     assert results == [json.loads(text)]
     return seconds / len(pieces(text)) * 1e6
@@ -157,18 +113,20 @@ def header(title: str, *cells: str) -> None:
     row(*["---"] * len(cells))
 
 
-def measure_calls(dialect: str, shape: Callable[[int], str], *, with_peers: bool) -> None:
-    costs, floors, peer = {}, {}, None
+def measure_calls(dialect: str, shape: Callable[[int], str], peers: list[Peer]) -> None:
+    costs, floors, theirs = {}, {}, {}
     for label, size in SIZES.items():
         text = shape(size)
         chunks = wire.stream(dialect, calls=[wire.Call("a", "save", pieces(text))])
         works = [partial(ours, dialect, chunks, text), partial(floor, payloads_of(chunks))]
         costs[label], floors[label] = best_microseconds(works, ROUNDS[label], len(pieces(text)))
-        if with_peers and label == "100 KB" and dialect in OFFICIAL_HELPERS:
-            peer = official_microseconds(dialect, chunks, text)
+        if label == "100 KB":
+            theirs = {
+                peer: peer_microseconds(peer, dialect, chunks, text) for peer in peers if dialect in peer.dialects
+            }
     middle, growth = costs["100 KB"], costs["1 MB"] / costs["10 KB"]
-    beside_peer = (peer, peer / middle) if peer else ("", "")
-    row(dialect, shape.__name__, *costs.values(), growth, floors["100 KB"], middle / floors["100 KB"], *beside_peer)
+    beside = [f"{theirs[peer]:.1f} ({theirs[peer] / middle:.1f}×)" if peer in theirs else "" for peer in peers]
+    row(dialect, shape.__name__, *costs.values(), growth, floors["100 KB"], middle / floors["100 KB"], *beside)
 
 
 def measure_growth(name: str, prepare: Callable[[int], tuple[list[bytes], Callable[[], object]]]) -> None:
@@ -200,12 +158,14 @@ def leaked(size: int) -> tuple[list[bytes], Callable[[], object]]:
 def main() -> None:
     # Keeps the SDKs' many objects out of every collection.
     gc.freeze()
-    print(f"Python {platform.python_version()}, openai {version('openai')}, anthropic {version('anthropic')}")
-    beside = ("floor at 100 KB", "ours / floor", "official helper at 100 KB", "helper / ours")
+    peers = [peer for peer in PEERS if "--no-peers" not in sys.argv and find_spec(peer.module)]
+    versions = (f"{name} {version(name)}" for peer in peers for name in peer.packages)
+    print(f"Python {platform.python_version()}", *versions, sep=", ")
+    beside = ("floor at 100 KB", "ours / floor", *(f"{peer.label} at 100 KB" for peer in peers))
     header("One call", "dialect", "arguments", *SIZES, "1 MB / 10 KB", *beside)
     for dialect in wire.FRAGMENTING_DIALECTS:
-        for shape in (long_string, small_objects) if dialect in OFFICIAL_HELPERS else (small_objects,):
-            measure_calls(dialect, shape, with_peers="--no-peers" not in sys.argv)
+        for shape in (long_string, small_objects) if dialect in OFFICIAL.dialects else (small_objects,):
+            measure_calls(dialect, shape, peers)
     header("Preview and leak scanning (openai-chat)", "input", *SIZES, "1 MB / 10 KB", beside[0])
     for shape in (long_string, small_objects):
         measure_growth(f"{shape.__name__} with the live preview", partial(preview, shape))

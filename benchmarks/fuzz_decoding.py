@@ -1,6 +1,6 @@
 """Fuzzes the framing, the eight decoders and the leak scanner with atheris.
 
-    uv run --with atheris python -m benchmarks.fuzz_decoding bytes|shapes|leaks [-max_total_time=120]
+    uv run --group fuzz python -m benchmarks.fuzz_decoding bytes|shapes|leaks [-max_total_time=120]
 
 `bytes` mutates whole bodies. `shapes` keeps the JSON valid and changes its values and the order of frames, which
 reaches the readers. A failing input is saved as `crash-*` in the working folder.

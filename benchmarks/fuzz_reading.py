@@ -1,7 +1,6 @@
 """Fuzzes the reading of tools and everything that is then done to their schemas.
 
-    uv pip install atheris
-    python benchmarks/fuzz_reading.py CORPUS_FOLDER -max_total_time=240
+    uv run --group fuzz python benchmarks/fuzz_reading.py CORPUS_FOLDER -max_total_time=240
 
 Any exception but `InputError` from `read_tools` is a crash.
 """
