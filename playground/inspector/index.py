@@ -82,7 +82,7 @@ class FrameIndex:
                     self.strands[event.part] = Strand()
                     self.outline.append(event)
                 self.strands[event.part].add(event)
-            elif isinstance(event, events.CallStarted | events.CallEnded | events.NativeStarted):
+            elif isinstance(event, events.CallStarted | events.CallEnded | events.CallWithdrawn | events.NativeStarted):
                 self.outline.append(event)
             elif isinstance(event, events.Found):
                 continue

@@ -63,6 +63,8 @@ def summarise(event: events.Event) -> str:
             return f"call {event.name}"
         case events.CallEnded():
             return f"end of {event.call.name}"
+        case events.CallWithdrawn():
+            return "no call after all"
         case events.NativeStarted():
             return f"provider’s own {event.kind}"
         case events.Stopped():

@@ -51,7 +51,13 @@ class Follower:
             self._decoder = self._exchange.new_decoder()
         self.offset += len(data)
         self._progress.apply(self._decoder.feed(data))
-        return "".join(map(self._paint, cards_of(self._progress, self._exchange)))
+        cards = cards_of(self._progress, self._exchange)
+        withdrawn = sorted(self._painted.keys() - {card.id for card in cards})
+        return "".join([*map(self._remove, withdrawn), *map(self._paint, cards)])
+
+    def _remove(self, card_id: str) -> str:
+        del self._painted[card_id]
+        return partial(card_id, "", "delete")
 
     def _paint(self, card: Card) -> str:
         before, now = self._painted.get(card.id), _Painted.of(card)

@@ -118,7 +118,8 @@ class Exchange(models.Model):
         return explain_ending(Ending(self.ending), self.ending_detail)
 
     def new_decoder(self, *, keep_frames: bool = False) -> Decoder:
-        return Decoder(self.target, tools=self.conversation.tools, status=self.status or 200, keep_frames=keep_frames)
+        tools, status = self.conversation.tools, self.status or 200
+        return Decoder(self.target, tools, status, keep_frames=keep_frames, preview_leaks=True)
 
     def read_body(self) -> bytes:
         return b"".join(self.batches.order_by("offset").values_list("data", flat=True))

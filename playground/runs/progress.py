@@ -90,6 +90,8 @@ class Progress:
                     block.provider_id, block.recovered_from = event.provider_id, event.recovered_from
                 case events.CallEnded():
                     self.calls[event.call.id] = event.call
+                case events.CallWithdrawn():
+                    self.blocks.pop(event.part, None)
                 case events.Found():
                     self.findings.append(event.finding)
 

@@ -33,7 +33,7 @@ def listed(client, exchange, **query):
 def test_each_moment_is_what_a_decoder_had_after_that_frame(path, client):
     body = path.read_bytes()
     exchange = answered(body, lane=Lane(dialect=path.parts[-3], model="m"))
-    decoder = Decoder(exchange.target, exchange.conversation.tools)
+    decoder = Decoder(exchange.target, exchange.conversation.tools, preview_leaks=True)
     events = decoder.feed(body) + decoder.close()
     frames = split_frames(body)
     with cache.open_index(exchange) as index:
