@@ -83,7 +83,7 @@ class Room:
             case SessionChanged():
                 self._wake(board_is_stale=True)
             case Alert():
-                self.broadcast(notice(signal.message, "error"))
+                self.broadcast(notice(signal.message, "error" if signal.is_error else "info"))
             case Watching() | Presenting() if self._shown.sections:
                 if (html := self._render_audience()) != self._shown.sections["audience"]:
                     self._shown.sections["audience"] = html

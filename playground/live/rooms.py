@@ -6,7 +6,7 @@ from time import monotonic
 
 from playground.live.room import Room
 from playground.live.viewer import Viewer
-from playground.runs.bus import Signal, Watching, bus
+from playground.runs.bus import EVERY_SESSION, Signal, Watching, bus
 from playground.sessions.access import Access, Visitor, open_session
 from playground.sharing.audience import REPEAT_COUNT_S
 from playground.web.ids import new_id
@@ -42,8 +42,9 @@ class Rooms:
             self._by_session[session_id] = occupied
 
     def _hear(self, signal: Signal) -> None:
-        for room in self._by_session.get(signal.session_id, {}).values():
-            room.hear(signal)
+        for session_id in self._by_session if signal.session_id == EVERY_SESSION else [signal.session_id]:
+            for room in self._by_session.get(session_id, {}).values():
+                room.hear(signal)
 
     async def _report_watchers(self, session_id: str) -> None:
         said, said_at = 0, monotonic()

@@ -19,6 +19,10 @@ GROUP = "toolwire"
 RETRY_S = 1
 REJOIN_S = 5
 MAX_UNSENT = 1000
+# In place of a session's id.
+EVERY_SESSION = "*"
+LAYER_DOWN = "Redis cannot be reached. Runs go on and are saved, but they may show late, and Stop may not reach them."
+LAYER_UP = "Redis is back."
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,7 @@ class Alert:
 
     session_id: str
     message: str
+    is_error: bool = True
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,7 @@ class Bus:
         self._listeners: list[Callable[[Signal], None]] = []
         self._loop: asyncio.AbstractEventLoop | None = None
         self._unsent: asyncio.Queue[Signal] | None = None
+        self._layer_is_up = True
 
     def listen(self, listener: Callable[[Signal], None]) -> None:
         self._listeners.append(listener)
@@ -120,18 +126,25 @@ class Bus:
         async def rejoin() -> None:
             # A restarted Redis has forgotten its groups.
             await layer.group_add(GROUP, channel)
+            self._note_layer(is_up=True)
             await asyncio.sleep(REJOIN_S)
 
-        await asyncio.gather(_keep_trying(send), _keep_trying(receive), _keep_trying(rejoin))
+        await asyncio.gather(*map(self._keep_trying, (send, receive, rejoin)))
 
+    async def _keep_trying(self, step: Callable[[], Any]) -> None:
+        while True:
+            try:
+                await step()
+            except Exception as error:
+                if self._layer_is_up:
+                    logger.warning("The channel layer failed: %s", error)
+                self._note_layer(is_up=False)
+                await asyncio.sleep(RETRY_S)
 
-async def _keep_trying(step: Callable[[], Any]) -> None:
-    while True:
-        try:
-            await step()
-        except Exception as error:
-            logger.warning("The channel layer failed: %s", error)
-            await asyncio.sleep(RETRY_S)
+    def _note_layer(self, *, is_up: bool) -> None:
+        if is_up != self._layer_is_up:
+            self._layer_is_up = is_up
+            self._deliver(Alert(EVERY_SESSION, LAYER_UP if is_up else LAYER_DOWN, is_error=not is_up))
 
 
 bus = Bus()

@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from websockets.exceptions import ConnectionClosed
 
-from tests.support.owner import Owner, read_until
+from tests.support.cluster import read_until
+from tests.support.owner import Owner
 from tests.support.provider import Script, chat_call, chat_fragment
 from tests.support.waiting import wait_until
 

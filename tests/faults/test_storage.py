@@ -9,7 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import expect_lanes, expect_saved
-from tests.support.owner import Owner, read_until
+from tests.support.cluster import read_until
+from tests.support.owner import Owner
 from tests.support.provider import chat_call
 
 

@@ -11,15 +11,9 @@ from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed
 
 from tests.support.browser import expect_lanes
-from tests.support.owner import Owner, read_until
+from tests.support.cluster import read_to_close, read_until
+from tests.support.owner import Owner
 from tests.support.provider import Script, chat_call, chat_fragment, chat_frame
-
-
-def close_code(viewer):
-    with pytest.raises(ConnectionClosed) as closed:  # noqa: PT012
-        while True:
-            viewer.recv(60)
-    return closed.value.rcvd and closed.value.rcvd.code
 
 
 def test_a_viewer_who_never_reads_is_dropped_and_can_catch_up(server, provider):
@@ -35,7 +29,7 @@ def test_a_viewer_who_never_reads_is_dropped_and_can_catch_up(server, provider):
             owner.run(session)
             owner.endings(2 * number)
             read_until(reader, f'id="x{2 * number}-expect"')
-        assert close_code(deaf) == 1013
+        assert read_to_close(deaf)[0] == 1013
     with owner.watch(session) as again:
         assert again.recv(60).count("The end.") == 2
 
@@ -54,7 +48,7 @@ def test_any_message_on_the_socket_closes_it_and_changes_nothing(server, provide
             for message in messages:
                 viewer.send(message)
         # A socket that is closed with unread data in it may be reset before its close code is read.
-        assert close_code(viewer) in {code, None}
+        assert read_to_close(viewer)[0] in {code, 1006}
     assert owner.query("SELECT count(*) FROM runs_run") == [(0,)]
     assert owner.http.get("/healthz").status_code == 200
 

@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 import httpx
-from websockets.sync.client import connect
 
+from tests.support.cluster import watch
 from tests.support.waiting import wait_until
 
 
@@ -37,7 +37,12 @@ class Owner:
         return f"ws://127.0.0.1:{self.server.port}/s/{key}/live/"
 
     def watch(self, key, **options):
-        return connect(self.socket_url(key), max_size=None, proxy=None, **options)
+        return watch(self.server, key, **options)
+
+    def share(self, session_id):
+        """The token of a live link."""
+        self.post(f"/s/{session_id}/share/").raise_for_status()
+        return self.query("SELECT token FROM sharing_link WHERE session_id = ?", session_id)[0][0]
 
     def query(self, sql, *values):
         with closing(self.open_database()) as database:
@@ -55,11 +60,3 @@ class Owner:
         """The server's resident memory; with "VmHWM", its peak. Linux only."""
         status = Path(f"/proc/{self.server.process.pid}/status").read_text().splitlines()
         return next(int(line.split()[1]) for line in status if line.startswith(field)) * 1024 / 1e6
-
-
-def read_until(socket, text):
-    """Everything that a viewer receives, up to and including the first message that holds `text`."""
-    messages = [socket.recv(60)]
-    while text not in messages[-1]:
-        messages.append(socket.recv(60))
-    return "".join(messages)
