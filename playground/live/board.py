@@ -28,7 +28,6 @@ from translators.findings import Finding
 # Each template has one root element with this id. Lanes are sections too.
 SECTIONS = {
     "run-bar": "runs/_run_bar.html",
-    "verdict": "comparison/_verdict.html",
     "trial-bar": "trials/_trial_bar.html",
     "audience": "sharing/_audience.html",
 }

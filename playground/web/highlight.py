@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString
 
 from translators.pointers import join_pointer
 
+MAX_NAMED_CONTROLS = 2_000
 MAX_LINES = 3_000
 MAX_LINE_CHARACTERS = 5_000
 MAX_HIGHLIGHTED_CHARACTERS = 100_000
@@ -21,6 +22,7 @@ _TOKEN = re.compile(
 )
 # HTML turns CR into LF and drops NUL, so controls are shown as their Unicode pictures.
 _PICTURES = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"} | {0x7F: 0x2421}
+_PICTURE = re.compile("[\u2400-\u241f\u2421]")
 
 
 def show_controls(text: str) -> str:
@@ -35,7 +37,14 @@ def highlight_text(text: str) -> SafeString:
         pieces.append(escape(text[position : token.start()]))
         pieces.append(f'<span class="json-{token.lastgroup}">{escape(token[0])}</span>')
         position = token.end()
-    return SafeString("".join(pieces) + escape(text[position:]))
+    html = "".join(pieces) + escape(text[position:])
+    return SafeString(_PICTURE.sub(_name_picture, html, MAX_NAMED_CONTROLS))
+
+
+def _name_picture(picture: re.Match[str]) -> str:
+    """Many fonts lack these pictures, so the page draws the character's escape over each."""
+    code = 0x7F if picture[0] == "\u2421" else ord(picture[0]) - 0x2400
+    return f'<span class="control" data-escape="{repr(chr(code))[1:-1]}">{picture[0]}</span>'
 
 
 def highlight_value(value: Any, marks: Mapping[str, str] | None = None) -> SafeString:
