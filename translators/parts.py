@@ -8,11 +8,14 @@ ones (`thoughtSignature`, `extra_content`, an item's `id` and `phase`). On `Tool
 the wire's own content when that held more than text.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
 from translators.values import JsonObject, Value
+
+# The wire fields under which a result's own content can stay in `opaque`.
+ResultField = Literal["content", "output", "result"]
 
 
 class Text(Value):
@@ -52,6 +55,11 @@ class ToolResult(Value):
     # Needed only when the call is not in the history; otherwise the name is looked up.
     name: str = ""
     opaque: JsonObject = {}
+
+    def with_content(self, content: Any) -> "ToolResult":
+        """A copy with other content. The wire's own form is left out, or it would be sent in its place."""
+        opaque = {name: value for name, value in self.opaque.items() if name not in get_args(ResultField)}
+        return self.model_copy(update={"content": content, "opaque": opaque})
 
 
 class Native(Value):

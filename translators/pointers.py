@@ -1,7 +1,11 @@
 """JSON pointers (RFC 6901), which is how findings name a place."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
+
+# Bounded, because Python refuses to read a number of thousands of digits.
+_INDEX = re.compile(r"[0-9]{1,18}")
 
 
 def join_pointer(pointer: str, *steps: str | int) -> str:
@@ -18,7 +22,7 @@ def resolve_pointer(document: Any, pointer: str) -> Any:
     for step in split_pointer(pointer):
         if isinstance(value, dict):
             value = value[step]
-        elif isinstance(value, list) and step.isascii() and step.isdigit():
+        elif isinstance(value, list) and _INDEX.fullmatch(step):
             value = value[int(step)]
         else:
             raise LookupError(pointer)

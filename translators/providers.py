@@ -12,6 +12,8 @@ from translators.values import JsonObject
 
 BEARER = ("authorization", "Bearer ")
 EVERY_DIALECT = "*"
+# A region is matched closely, because `s3` in its place would name a bucket that anyone can own.
+_BLANKS = {"{resource}": "[a-z0-9-]+", "{region}": "[a-z]+(-[a-z]+)+-[0-9]+"}
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,18 @@ class Provider:
     upstreams: tuple[str, ...] = ()
     # A pattern for the provider's own host and its replacement, where models are listed on a sister host.
     listing_host: tuple[str, str] | None = None
+
+    def owns(self, url: str) -> bool:
+        """Whether the scheme, host and port of `url` are the provider's own, with any blank filled in."""
+        pattern = re.escape(origin_of(self.base_url))
+        for blank, filling in _BLANKS.items():
+            pattern = pattern.replace(re.escape(blank), filling)
+        return bool(self.base_url) and re.fullmatch(pattern, origin_of(url)) is not None
+
+    @property
+    def lets_hosts(self) -> bool:
+        """Whether each customer gets a host name, so that one of the provider's own can be a stranger's."""
+        return "{resource}" in self.base_url
 
 
 _CHAT, _RESPONSES, _MESSAGES = "openai-chat", "openai-responses", "anthropic"
@@ -183,6 +197,11 @@ def provider_of(target: Target) -> Provider:
     if name not in PROVIDERS:
         raise InputError(f"There is no provider {name!r}. Choose one of: {', '.join(PROVIDERS)}.")
     return PROVIDERS[name]
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}".lower()
 
 
 def key_header(target: Target) -> tuple[str, str]:

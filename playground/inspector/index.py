@@ -93,6 +93,15 @@ class FrameIndex:
         return self._decoder.frames
 
     @property
+    def held_frames(self) -> list[int]:
+        return self._decoder.held_frames
+
+    @property
+    def busy_frames(self) -> list[int]:
+        """Those that brought something, in order. A keep-alive does not; text that was held back does."""
+        return sorted({*map(frame_of, self.events), *self.held_frames})
+
+    @property
     def reply(self) -> Reply:
         return self.exchange.reply if self._is_complete else self._decoder.reply
 

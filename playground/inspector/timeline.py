@@ -99,16 +99,17 @@ def draw_band(slot: Slot) -> Band:
             return slot.start_ms + (index.time_of(frame) or 0)
 
         bars = [Bar(kind, label, at(first), at(last), first) for kind, label, first, last in parts[:MAX_BARS]]
-        # A keep-alive is no progress, so only frames with events end a stall.
-        active = dict.fromkeys(event.frame for event in index.events if event.frame >= parts[0][2]) if parts else {}
-        moments: list[tuple[float, int | None]] = [(at(frame), frame) for frame in active]
+        # Text that is held back arrives before its part opens.
+        begun = min([parts[0][2], *index.held_frames[:1]]) if parts else None
+        busy = [] if begun is None else [frame for frame in index.busy_frames if frame >= begun]
+        moments: list[tuple[float, int | None]] = [(at(frame), frame) for frame in busy]
     stalls = [
         Bar("stall", "Stall", start, end, frame)
         for (start, _), (end, frame) in pairwise([*moments, (slot.end_ms, None)])
         if end - start >= STALL_MS
     ]
     stalls.sort(key=lambda stall: -stall.length_ms)
-    waiting = Bar("waiting", "Waiting", slot.start_ms, bars[0].start_ms if bars else slot.end_ms)
+    waiting = Bar("waiting", "Waiting", slot.start_ms, moments[0][0] if moments else slot.end_ms)
     whole = Bar("whole", slot.exchange.lane.model, slot.start_ms, slot.end_ms)
     return Band(slot, whole, [waiting, *bars], stalls[:MAX_STALLS], len(parts) - len(bars))
 

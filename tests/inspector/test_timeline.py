@@ -79,3 +79,13 @@ def test_a_replay_sends_each_lane_as_it_stood_and_only_when_it_changed(client, a
     assert list(moments(ms=410, since=360)) == [late.id]
     assert moments(ms=1300, since=1240)[early.id] == ""
     assert fragments_in(moments(ms=360, since=1300)[early.id]) == [(4, '{"city":')]
+
+
+@pytest.mark.parametrize("opening", [[], ["Hm. "]], ids=["from the first frame", "after text"])
+def test_text_that_is_held_back_is_neither_a_stall_nor_waiting(opening):
+    pieces = [*opening, "[TOOL", "_CALLS]", '[{"na', 'me": "get_', 'weather", "argu', 'ments": {}}]']
+    bodies = [*(chat_frame({"content": piece}) for piece in pieces), chat_frame(finish_reason="stop")]
+    exchange = answered(*bodies, times=[300 * count for count in range(1, len(bodies) + 1)])
+    band = draw_band(clock_of(exchange).slots[0])
+    assert [call.name for call in exchange.reply.tool_calls] == ["get_weather"]
+    assert (band.stalls, band.bars[0].end_ms) == ([], 300)

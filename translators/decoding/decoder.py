@@ -69,12 +69,17 @@ class Decoder:
             return []
         self._is_closed = True
         events = self._read_frames(self._framer.close())
-        for step in (self._reader.close, self._judge_ending, self._accumulator.close):
+        for step in (self._reader.close, self._end_whole_body, self._judge_ending, self._accumulator.close):
             try:
                 step()
             except Exception as error:
                 self._report_bug(error)
         return events
+
+    @property
+    def held_frames(self) -> list[int]:
+        """The frames whose text was held back, and so shows in a later frame's events."""
+        return self._journal.held_frames
 
     @property
     def reply(self) -> Reply:
@@ -183,6 +188,11 @@ class Decoder:
         for frame, problem in self._unreadable:
             self._journal.report(codes.UNREADABLE_FRAME, f"A frame was skipped: {problem}.", frame=frame.index)
         self._unreadable.clear()
+
+    def _end_whole_body(self) -> None:
+        is_whole = self._framer.is_one_object and self._has_known_frame and not self._is_refused
+        if is_whole and self._accumulator.outcome.reason is None:
+            self._reader.end_whole_body()
 
     def _judge_ending(self) -> None:
         outcome = self._accumulator.outcome

@@ -19,6 +19,8 @@ class Journal:
         self.frame = 0
         self.events: list[Event] = []
         self.findings: list[Finding] = []
+        # Frames whose text gave no event yet, because it may be part of a leaked call.
+        self.held_frames: list[int] = []
         self._seen: set[Hashable] = set()
         self._counts: Counter[str] = Counter()
 

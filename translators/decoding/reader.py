@@ -23,5 +23,8 @@ class Reader(ABC):
             self.reply.end_text()
             self.reply.settle_calls()
 
+    def end_whole_body(self) -> None:  # noqa: B027 - in most dialects, such a body is the first frame of a stream
+        """Take the news that the body was one whole object, which gave no stop reason."""
+
     def close(self) -> None:  # noqa: B027 - most dialects hold nothing back
         """Hand over whatever was held back."""

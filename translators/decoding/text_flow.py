@@ -28,7 +28,10 @@ class TextFlow:
         self._draft = draft
         if not self._recovers:
             self._show(draft, text)
-        self._take(draft, self._scanner.feed(text, self._journal.frame))
+        if items := self._scanner.feed(text, self._journal.frame):
+            self._take(draft, items)
+        else:
+            self._journal.held_frames.append(self._journal.frame)
 
     def flush(self, *, is_cut: bool = False) -> None:
         if self._draft:

@@ -23,6 +23,14 @@ class Framer:
         self._splitter: Splitter | None = None
         self._last: Frame | None = None
         self._length = 0
+        self._inner: Framer | None = None
+
+    @property
+    def is_one_object(self) -> bool:
+        """Whether the body so far is a single JSON object with no framing, as an unstreamed reply is."""
+        if self._inner:
+            return self._inner.is_one_object
+        return self._opening == b"{" and self._last is not None and self._last.index == 0
 
     def feed(self, chunk: bytes) -> list[Frame]:
         self._length += len(chunk)
@@ -36,7 +44,7 @@ class Framer:
         frames = [] if self._splitter else self._sniff(b"", is_last=True)
         if self._splitter:
             frames += self._splitter.close()
-        last = frames[-1] if frames else self._last
+        last = self._last = frames[-1] if frames else self._last
         if last:
             last.end = self._length
         elif self._length:
@@ -52,7 +60,8 @@ class Framer:
         for mark in MARKS if self._reads_marks else ():
             if self._head.startswith(mark):
                 del self._head[: len(mark)]
-                return self._start(MarkedSplitter(mark, Framer(reads_marks=False)))
+                self._inner = Framer(reads_marks=False)
+                return self._start(MarkedSplitter(mark, self._inner))
         if self._opening == b"{":
             may_have_line = is_last or was_short or b"\n" in chunk
             return self._sniff_objects(is_last=is_last) if may_have_line else []

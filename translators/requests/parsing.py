@@ -4,6 +4,8 @@ import copy
 import dataclasses
 from typing import Any
 
+from pydantic import ValidationError
+
 from translators.conversation import Conversation
 from translators.dialects import dialect_named
 from translators.errors import InputError
@@ -60,7 +62,11 @@ def parse_target(body: Any, target: Target, path: str = "") -> Target:
         take(rest, name)
     chosen |= _UNSET | {name: value for name, value in settings.items() if value is not None}
     chosen["profile_overrides"] = target.profile_overrides | chosen.get("profile_overrides", {})
-    return dataclasses.replace(target, extra_body={k: v for k, v in rest.items() if v not in ({}, [])}, **chosen)
+    try:
+        return dataclasses.replace(target, extra_body={k: v for k, v in rest.items() if v not in ({}, [])}, **chosen)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f"The request's `{fault['loc'][0]}` cannot be used. {fault['msg']}.") from error
 
 
 def _tool_fields(body: JsonObject) -> JsonObject:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from translators.conversation import Message, ToolChoice, unused_id
 from translators.findings import Finding
 from translators.findings import request_codes as codes
-from translators.parts import Native, Part, Text, ToolCall, ToolResult
+from translators.parts import Native, Part, ResultField, Text, ToolCall, ToolResult
 from translators.pointers import join_pointer
 from translators.profiles import issuer_of, resolve_profile
 from translators.requests.wire import as_text, parse_arguments
@@ -167,7 +167,7 @@ class Reader:
             wire_id, name = match[1].id, ""
         self.add("tool", ToolResult(call_id=wire_id, name=name, **fields), pointer)
 
-    def result_content(self, content: Any, wire_field: str) -> JsonObject:
+    def result_content(self, content: Any, wire_field: ResultField) -> JsonObject:
         """A result's neutral fields. Content that is more than text also stays in its wire form."""
         if not isinstance(content, list):
             return {"content": "" if content is None else content}

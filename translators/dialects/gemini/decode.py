@@ -2,11 +2,12 @@
 
 from translators.decoding.accumulator import Accumulator
 from translators.decoding.drafts import CallDraft, ReasoningDraft, TextDraft
+from translators.decoding.failures import Failure
 from translators.decoding.path_writer import PathWriter, parse_path
 from translators.decoding.reader import Reader
 from translators.decoding.wire_values import as_label, excerpt, grow, total
 from translators.findings.reply_codes import UNKNOWN_EVENT, UNREADABLE_FRAME
-from translators.reply import StopReason
+from translators.reply import ReplyError, StopReason
 from translators.untyped import as_object, as_objects, as_string, fields_beside
 from translators.values import JsonObject
 
@@ -62,6 +63,13 @@ class GeminiReader(Reader):
             detail = as_string(feedback.get("blockReasonMessage")) or "the prompt was blocked"
             self.reply.stop(word, {word.lower(): "blocked"}, detail)
         return "candidates" in payload or bool(usage or feedback)
+
+    def end_whole_body(self) -> None:
+        if not self.reply.drafts:
+            self.reply.fail(Failure(ReplyError(), note="The body is whole, but its `candidates` hold no content."))
+        elif self._call is None:
+            self.reply.journal.irregular("The body is whole, but has no `finishReason`.")
+            self.reply.stop("", _STOP_REASONS)
 
     def _read_part(self, part: JsonObject) -> None:
         function = part.get("functionCall", part.get("function_call"))

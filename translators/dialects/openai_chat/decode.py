@@ -3,11 +3,11 @@
 from translators.decoding.accumulator import Accumulator
 from translators.decoding.call_router import CallRouter
 from translators.decoding.drafts import ReasoningDraft, TextDraft
-from translators.decoding.failures import holds_error, read_failure
+from translators.decoding.failures import Failure, holds_error, read_failure
 from translators.decoding.reader import Reader
 from translators.decoding.wire_values import as_count, as_label, extend_list, grow, total
 from translators.findings.reply_codes import UNKNOWN_EVENT
-from translators.reply import StopReason
+from translators.reply import ReplyError, StopReason
 from translators.untyped import as_object, as_objects, as_string
 from translators.values import JsonObject
 
@@ -59,6 +59,10 @@ class ChatReader(Reader):
             self.reply.journal.irregular("The stream reached `[DONE]` without a `finish_reason`.")
             self.reply.stop("", _STOP_REASONS)
         super().read_done()
+
+    def end_whole_body(self) -> None:
+        if not self._has_deltas:
+            self.reply.fail(Failure(ReplyError(), note="The body is whole, but its `choices` hold no message."))
 
     def _read_choice(self, choice: JsonObject) -> None:
         if choice.get("index") and not self._belongs_to_first(choice):
