@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import NoReturn
 from urllib.parse import urlsplit
 
+from playground import simulator
+from playground.environment import is_loopback
 from translators.captures.scrubbing import is_secret_header
 from translators.errors import InputError
 from translators.providers import key_header, provider_of
@@ -14,6 +16,9 @@ from translators.reading.credentials import strip_url
 from translators.target import Target
 from translators.values import JsonObject
 
+# A name that nobody has set already, so a key goes to a foreign host only by choice.
+NEUTRAL_KEY_VARIABLE = "KEY_FOR_THIS_HOST"
+_SIMULATOR_HOST = urlsplit(simulator.BASE_URL).hostname
 # Each client works these out for itself.
 _TRANSPORT_HEADERS = ("host", "content-length", "connection", "accept-encoding", "transfer-encoding", "user-agent")
 _HEADER_NAME = re.compile(r"[\w.-]+", re.ASCII)
@@ -50,8 +55,8 @@ class SnippetRequest:
 
 
 def prepare_request(url: str, headers: Mapping[str, str], body: bytes, target: Target) -> SnippetRequest:
-    provider = provider_of(target)
-    key = Secret(*key_header(target), next(iter(provider.key_variables), "API_KEY"), provider.needs_key)
+    url = _checked(url)
+    key = _key_for(url, headers, target)
     plain, secrets = {"content-type": "application/json"}, {key.header: key}
     for name, value in ((name.lower(), value) for name, value in headers.items()):
         if not _HEADER_NAME.fullmatch(name) or _CONTROL.search(value):
@@ -61,13 +66,24 @@ def prepare_request(url: str, headers: Mapping[str, str], body: bytes, target: T
         elif name not in _TRANSPORT_HEADERS:
             plain[name] = value
     text, document = _read_body(body)
-    return SnippetRequest(target.dialect, _checked(url), plain, key, tuple(secrets.values()), text, document)
+    return SnippetRequest(target.dialect, url, plain, key, tuple(secrets.values()), text, document)
 
 
 def public_url(url: str) -> str:
     """Drop the user, the password and any key in the query. The path stays: gateways put account ids there."""
     address, _, query = url.partition("#")[0].partition("?")
     return re.sub(r"(?<=://)[^/]*@", "", address, count=1) + strip_url(f"?{query}")
+
+
+def _key_for(url: str, headers: Mapping[str, str], target: Target) -> Secret:
+    """The address may come from a stranger's file, so the provider's usual key is named only where it is safe."""
+    provider, (header, prefix) = provider_of(target), key_header(target)
+    host = urlsplit(url).hostname or ""
+    is_safe = (provider.owns(url) and not provider.lets_hosts) or is_loopback(host) or host == _SIMULATOR_HOST
+    variable = provider.key_variables[0] if is_safe and provider.key_variables else NEUTRAL_KEY_VARIABLE
+    recorded = {name.lower() for name, value in headers.items() if is_secret_header(name.lower(), value)}
+    # A request that signed in with another header, as for Vertex AI, needs no key beside it.
+    return Secret(header, prefix, variable, provider.needs_key and (header in recorded or not recorded))
 
 
 def _checked(url: str) -> str:

@@ -212,3 +212,37 @@ def test_what_cannot_be_written_is_refused(change, complaint):
     request = {"kind": "sdk", "url": "https://example.com/v1/responses", "headers": {}, "body": b"{}"}
     with pytest.raises(InputError, match=complaint):
         write_snippet(**request | change, target=Target("openai-responses"))
+
+
+@every_kind
+@pytest.mark.parametrize(
+    ("provider", "base_url", "is_usual"),
+    [
+        ("openai", "https://api.openai.com/v1", True),
+        ("openai", "https://API.openai.com/v1", True),
+        ("openai", "http://localhost:4000/v1", True),
+        ("openai", "https://simulator.invalid/v1", True),
+        ("bedrock", "https://bedrock-runtime.us-gov-west-1.amazonaws.com", True),
+        ("openai", "https://elsewhere.example/v1", False),
+        ("openai", "http://api.openai.com/v1", False),
+        ("openai", "https://api.openai.com.elsewhere.example/v1", False),
+        ("openai", "https://api.openai.com@elsewhere.example/v1", False),
+        ("openai", "https://localhost.elsewhere.example/v1", False),
+        ("openai", "https://api.x.ai/v1", False),
+        ("azure", "https://anyones.openai.azure.com/openai/v1", False),
+        ("bedrock", "https://bedrock-runtime.s3.amazonaws.com", False),
+    ],
+)
+def test_the_usual_key_is_read_only_for_an_address_that_no_stranger_holds(kind, provider, base_url, is_usual):
+    """These snippets are only written, never run."""
+    target = Target("openai-chat", provider)
+    snippet = write_snippet(kind, url=f"{base_url}/chat/completions", headers={}, body=b"{}", target=target)
+    named = (provider_of(target).key_variables[0] in snippet, "KEY_FOR_THIS_HOST" in snippet)
+    assert named == (is_usual, not is_usual)
+
+
+def test_a_request_that_signed_in_with_another_header_gets_no_empty_key():
+    url, headers = "https://vertex.example/v1/models/m:generateContent", {"authorization": "[hidden]"}
+    snippet = write_snippet("curl", url=url, headers=headers, body=b"{}", target=Target("gemini"))
+    assert '-H "authorization: $HEADER_AUTHORIZATION"' in snippet
+    assert "${KEY_FOR_THIS_HOST:+" in snippet
