@@ -1,7 +1,7 @@
 """The one outbound HTTP client, and the edge where its failures get names."""
 
 import zlib
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from importlib.metadata import version
@@ -34,15 +34,24 @@ def build_client() -> httpx.AsyncClient:
 
 @asynccontextmanager
 async def open_response(
-    client: httpx.AsyncClient, method: str, url: str, headers: dict[str, str], content: bytes | None = None
+    client: httpx.AsyncClient,
+    method: str,
+    url: str,
+    headers: dict[str, str],
+    content: bytes | None = None,
+    on_sending: Callable[[], None] | None = None,
 ) -> AsyncIterator[httpx.Response]:
     """Send exactly these headers. Any failure, also while the body is read, is raised as `ExchangeEnded`."""
     host = urlsplit(url).netloc
     timeout = httpx.Timeout(settings.PROVIDER_STALL_TIMEOUT_S, connect=CONNECT_TIMEOUT_S)
+
+    async def trace(step: str, details: object) -> None:
+        if on_sending and step.endswith("send_request_body.started"):
+            on_sending()
+
     try:
-        request = httpx.Request(
-            method, url, headers=headers, content=content, extensions={"timeout": timeout.as_dict()}
-        )
+        extensions = {"timeout": timeout.as_dict(), "trace": trace}
+        request = httpx.Request(method, url, headers=headers, content=content, extensions=extensions)
         response = await client.send(request, stream=True)
         try:
             yield response

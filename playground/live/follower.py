@@ -6,7 +6,7 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
 from playground.live import markup
-from playground.live.cards import PREVIEW_CHARACTERS, Card, cards_of
+from playground.live.cards import PREVIEW_CHARACTERS, Card, ValueRow, cards_of
 from playground.runs.models import Exchange
 from playground.runs.progress import Progress
 from playground.web.responses import partial
@@ -37,13 +37,23 @@ class Follower:
         self._decoder: Decoder | None = None
         self._progress = Progress()
         self._painted: dict[str, _Painted] = {}
+        self._values: dict[str, list[ValueRow]] = {}
+        self._ahead: dict[int, bytes] = {}
 
     def snapshot(self) -> SafeString:
         return render_to_string("runs/_cards.html", {"cards": cards_of(self._progress, self._exchange)})
 
+    @property
+    def has_gap(self) -> bool:
+        return bool(self._ahead)
+
     def feed(self, status: int | None, offset: int, data: bytes) -> str:
-        """Take bytes that start at or before `self.offset`, and return the updates that they cause."""
-        data = data[self.offset - offset :]
+        """Return the updates that these bytes cause. Those that leave a gap are kept until it is filled."""
+        self._ahead[offset] = max(data, self._ahead.get(offset, b""), key=len)
+        data = b""
+        for start in sorted(self._ahead):
+            if start <= self.offset + len(data):
+                data += self._ahead.pop(start)[self.offset + len(data) - start :]
         if not data:
             return ""
         if self._decoder is None:
@@ -73,7 +83,9 @@ class Follower:
             updates.append(partial(f"{card.id}-head", render_to_string("runs/_call_head.html", {"card": card})))
             updates.append(partial(f"{card.id}-findings", render_to_string("runs/_call_findings.html", {"card": card})))
         if card.block.kind == "call" and (before.head != now.head or before.characters < PREVIEW_CHARACTERS):
-            updates.append(partial(f"{card.id}-value", markup.rows_html(card.rows), "innerMorph"))
+            if (rows := card.rows) != self._values.get(card.id):
+                updates.append(partial(f"{card.id}-value", markup.rows_html(rows), "innerMorph"))
+            self._values[card.id] = rows
         if size := markup.size_text(card):
             updates.append(partial(f"{card.id}-size", size, "innerMorph"))
         return "".join(updates)

@@ -9,9 +9,14 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
+from itertools import groupby
+from operator import itemgetter, or_
 from time import monotonic
 
+from django.conf import settings
 from django.db import Error
+from django.db.models import Q
 from django.http import Http404
 from django.template.loader import render_to_string
 from django.utils import timezone
@@ -76,9 +81,9 @@ class Room:
         match signal:
             case BytesStored():
                 follower = self._followers.get(signal.exchange_id)
-                if follower and signal.data is not None and signal.offset <= follower.offset:
+                if follower and signal.data is not None:
                     self.broadcast(follower.feed(signal.status, signal.offset, signal.data))
-                else:
+                if follower and (signal.data is None or follower.has_gap):
                     self._wake(board_is_stale=False)
             case SessionChanged():
                 self._wake(board_is_stale=True)
@@ -120,7 +125,7 @@ class Room:
     def _until_recheck_s(self) -> float:
         """Counted from the last check, so that a busy stream cannot put off noticing that access has ended."""
         since_check_s = monotonic() - self._checked_at
-        wait_s = (RECHECK_ACTIVE_S if self._followers else RECHECK_IDLE_S) - since_check_s
+        wait_s = (RECHECK_ACTIVE_S if self._followers and settings.REDIS_URL else RECHECK_IDLE_S) - since_check_s
         if self.access.expires_at:
             until_expiry_s = (self.access.expires_at - timezone.now()).total_seconds()
             if until_expiry_s + since_check_s > 0:
@@ -131,8 +136,7 @@ class Room:
         newcomers = set(self._newcomers)
         if self._board_is_stale or not self._shown.sections:
             await self._repaint()
-        else:
-            await self._catch_up(self._followers)
+        await self._catch_up()
         if newcomers := newcomers & self._newcomers:
             whole = self._changes(_Rendering({}, {}, []), self._shown)
             for viewer in newcomers:
@@ -143,9 +147,7 @@ class Room:
     async def _repaint(self) -> None:
         self._board_is_stale, self._checked_at = False, monotonic()
         rendering = await database.read(self._render)
-        followers = {e.id: self._followers.get(e.id) or Follower(e) for e in rendering.active}
-        await self._catch_up(followers)
-        self._followers = followers
+        self._followers = {e.id: self._followers.get(e.id) or Follower(e) for e in rendering.active}
         # The audience may have changed since the thread rendered it.
         rendering.sections["audience"] = self._render_audience()
         self.broadcast(self._changes(self._shown, rendering))
@@ -159,12 +161,10 @@ class Room:
         board = load_board(self._reopen(), self._run_number)
         return _Rendering(board.render_sections(), board.render_lanes(), board.active_exchanges)
 
-    async def _catch_up(self, followers: dict[int, Follower]) -> None:
-        offsets = {exchange_id: follower.offset for exchange_id, follower in followers.items()}
+    async def _catch_up(self) -> None:
+        offsets = {exchange_id: follower.offset for exchange_id, follower in self._followers.items()}
         for exchange_id, status, offset, data in await database.read(_read_bytes, offsets) if offsets else ():
-            updates = followers[exchange_id].feed(status, offset, data)
-            if exchange_id in self._followers:
-                self.broadcast(updates)
+            self.broadcast(self._followers[exchange_id].feed(status, offset, data))
 
     def _changes(self, old: _Rendering, new: _Rendering) -> str:
         updates = [partial(name, html) for name, html in new.sections.items() if old.sections.get(name) != html]
@@ -185,9 +185,11 @@ class Room:
 
 def _read_bytes(offsets: dict[int, int]) -> list[tuple[int, int | None, int, bytes]]:
     """What each exchange has stored from its offset on, with its status."""
-    found = []
-    for exchange_id, offset in offsets.items():
-        batches = ChunkBatch.objects.filter(exchange_id=exchange_id, offset__gte=offset).order_by("offset")
-        if rows := list(batches.values_list("exchange__status", "data")):
-            found.append((exchange_id, rows[0][0], offset, b"".join(data for _, data in rows)))
-    return found
+    wanted = reduce(or_, (Q(exchange_id=exchange_id, offset__gte=offset) for exchange_id, offset in offsets.items()))
+    batches = ChunkBatch.objects.filter(wanted).order_by("exchange_id", "offset")
+    return [
+        (exchange_id, status, offsets[exchange_id], b"".join(row[2] for row in rows))
+        for (exchange_id, status), rows in groupby(
+            batches.values_list("exchange_id", "exchange__status", "data"), itemgetter(0, 1)
+        )
+    ]

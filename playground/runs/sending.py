@@ -49,7 +49,7 @@ class Sending:
         try:
             async with asyncio.timeout(settings.PROVIDER_TOTAL_TIMEOUT_S) as deadline:
                 # A reply that cannot be stored is not worth paying for, so it times out at once.
-                self._track.on_loss = lambda: deadline.expired() or deadline.reschedule(0)
+                self._track.on_loss = lambda: None if deadline.expired() else deadline.reschedule(0)
                 await self._transfer()
         except ExchangeEnded as ended:
             ending, detail = ended.ending, scrub_text(ended.detail, self._job.endpoint.secrets)
@@ -74,13 +74,18 @@ class Sending:
         headers = exchange.request_headers | endpoint.headers(exchange.target)
         tools = [tool.name for tool in exchange.conversation.tools]
         logger.info("Exchange %s: POST %s with tools %r", exchange.id, exchange.url, tools)
-        self._began = perf_counter()
-        async with open_response(self._client, "POST", exchange.url, headers, bytes(exchange.request_body)) as response:
+        self._start_clock()
+        body = bytes(exchange.request_body)
+        async with open_response(self._client, "POST", exchange.url, headers, body, self._start_clock) as response:
             self._begin(response)
             async for data in read_chunks(response):
                 self._take(self._scrubber.feed(data))
                 if self._track.pending_bytes > MAX_PENDING_BYTES:
                     await self._journal.flush()
+
+    def _start_clock(self) -> None:
+        """Called again once connected, so that a lane is not slower for having had to open its connection."""
+        self._began = perf_counter()
 
     def _begin(self, response: httpx.Response) -> None:
         exchange = self._exchange

@@ -1,12 +1,12 @@
 """Building blocks for htmx replies and websocket messages. Both are a series of `<hx-partial>` updates."""
 
+from html import escape
 from typing import Literal
 
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
-from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 
@@ -16,7 +16,9 @@ def is_htmx(request: HttpRequest) -> bool:
 
 def partial(element_id: str, html: str, swap: str = "outerMorph") -> SafeString:
     """Update one element. `html` is escaped unless it is marked safe, as a rendered template is."""
-    return format_html('<hx-partial hx-target="#{}" hx-swap="{}">{}</hx-partial>', element_id, swap, html)
+    # This runs for every delta, and `format_html` costs several times as much.
+    content = html if isinstance(html, SafeString) else escape(html)
+    return SafeString(f'<hx-partial hx-target="#{escape(element_id)}" hx-swap="{swap}">{content}</hx-partial>')
 
 
 def notice(message: str, tone: Literal["info", "error"] = "info") -> SafeString:

@@ -33,6 +33,14 @@ def test_bytes_that_were_already_fed_change_nothing():
     assert follower.snapshot() == follow(frames)[1].snapshot()
 
 
+def test_bytes_that_come_early_wait_for_those_before_them():
+    first, second, *rest = frames = list(chat_call("search_docs", '{"query"', ': "q"}'))
+    _, follower = follow([])
+    assert (follower.feed(200, len(first + second), b"".join(rest)), follower.has_gap) == ("", True)
+    follower.feed(200, 0, first + second + rest[0])
+    assert (follower.snapshot(), follower.has_gap) == (follow(frames)[1].snapshot(), False)
+
+
 def test_a_leaked_call_shows_while_it_streams_and_goes_if_its_markup_breaks():
     texts = ['<tool_call>{"name": "search_docs", "arguments": {"query": "lo', 'ng"} oops</tool_call> and more', "."]
     updates, follower = follow(chat_frame({"content": text}) for text in texts)
