@@ -20,6 +20,7 @@ def _build_application() -> Any:
 
     from playground.accounts.founding import settle_mode
     from playground.accounts.sockets import LoginWatch
+    from playground.assets import STATIC_DIR
     from playground.live.consumer import websocket_urlpatterns
     from playground.runs import database
     from playground.runs.engine import lifespan
@@ -37,7 +38,7 @@ def _build_application() -> Any:
             await lifespan(scope, receive, send)
 
     routes = {
-        "http": ServeStaticASGI(pages, root=settings.STATICFILES_DIRS[0], prefix=settings.STATIC_URL, max_age=0),
+        "http": ServeStaticASGI(pages, STATIC_DIR, settings.STATIC_URL, immutable_file_test=lambda path, url: True),
         "websocket": AuthMiddlewareStack(LoginWatch(URLRouter(websocket_urlpatterns))),
         "lifespan": start,
     }

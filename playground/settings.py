@@ -1,13 +1,13 @@
 """Django's settings, fed by the environment. The defaults run from a fresh clone. See docs/settings.md."""
 
 import socket
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
 from django.http.request import split_domain_port
 
+from playground import assets
 from playground import environment as env
 from translators.limits import MAX_IMPORT_BYTES
 
@@ -103,15 +103,12 @@ CSRF_FAILURE_VIEW = "playground.web.errors.csrf_failure"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 3 * MAX_IMPORT_BYTES
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000
 
-# A wheel carries these folders inside the package; a checkout has them at its root.
-_PACKAGE = Path(__file__).resolve().parent
-_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
-STATIC_URL = "/static/"
-STATICFILES_DIRS = [_ASSETS / "static"]
+STATIC_URL = assets.static_url()
+STATICFILES_DIRS = [assets.STATIC_DIR]
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [_ASSETS / "templates"],
+        "DIRS": [assets.TEMPLATES_DIR],
         "OPTIONS": {
             "builtins": ["django.templatetags.static", "playground.web.templatetags.display"],
             "context_processors": [

@@ -1,5 +1,6 @@
 import "./requests.js";
 import "./autosave.js";
+import "./double-clicks.js";
 import "./panels.js";
 import "./dock-resize.js";
 import "./board.js";
@@ -16,4 +17,3 @@ import "./conversations.js";
 import "./inspector.js";
 import "./captures.js";
 import "./sharing.js";
-import "./accounts.js";

@@ -82,3 +82,8 @@ addEventListener("beforeunload", (event) => {
   flush({ keepalive: true });
   if (failed.size) event.preventDefault();
 });
+
+// A browser that ignores `blocking="render"` lets the page be typed in before this script has arrived.
+for (const field of document.querySelectorAll("form[data-autosave] :is(textarea, input:not([type]))")) {
+  if (field.value !== field.defaultValue) field.dispatchEvent(new Event("input", { bubbles: true }));
+}

@@ -32,6 +32,14 @@ export function rememberAddress(host, address) {
   history.replaceState(null, "", url);
 }
 
+/** On a narrow screen the page scrolls and the dock covers it, so a sheet could open out of sight. */
+function bringIntoView(sheet) {
+  const dock = document.getElementById("dock");
+  if (getComputedStyle(dock).position !== "fixed") return;
+  dock.replaceChildren();
+  if (!sheet.contains(document.activeElement) || document.activeElement === sheet.firstElementChild) scrollTo(0, 0);
+}
+
 function onChange(host) {
   const panel = host.firstElementChild;
   const hasLostFocus = document.activeElement === document.body;
@@ -43,6 +51,7 @@ function onChange(host) {
   } else if (panel && (hasLostFocus || document.activeElement === openers.get(host))) {
     panel.focus({ preventScroll: true });
   }
+  if (panel && host.id === "sheet") bringIntoView(host);
   if (!panel) {
     if (hasLostFocus) openers.get(host)?.focus({ preventScroll: true });
     openers.delete(host);
@@ -59,7 +68,7 @@ delegate("click", "a[data-panel]", (link, event) => {
 
 delegate("click", "[data-close]", (button) => closePanel(button.closest("dialog, [data-panel-host]")));
 delegate("close", "dialog[data-panel-host]", (dialog) => dialog.open || dialog.replaceChildren(), true);
-delegate("mousedown", "dialog", (dialog, event) => event.target === dialog && dialog.close());
+delegate("mousedown", "dialog", (dialog, event) => event.target === dialog && event.detail < 2 && dialog.close());
 
 const hosts = [...document.querySelectorAll("[data-panel-host]")];
 for (const host of hosts) new MutationObserver(() => onChange(host)).observe(host, { childList: true });

@@ -98,8 +98,9 @@ def test_from_a_lane_to_its_bytes_and_back(page, server, lane):
     assert "Index 0 is reused" in page.evaluate("navigator.clipboard.readText()")
 
 
-def test_a_replay_plays_all_lanes_and_asks_no_provider(page, server, lane):
-    page.goto(server.url)
+def test_a_replay_plays_all_lanes_and_asks_no_provider(page, start_server, lane):
+    # At its usual pace, so that a call is recorded as streaming for long enough to be seen.
+    page.goto(start_server(TOOLWIRE_SIMULATOR_PACE="1").url)
     press_run(page)
     expect_lanes(page, "done", 4)
     page.get_by_label("Inspect lane A").click()

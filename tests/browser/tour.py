@@ -7,7 +7,7 @@ from tests.support.browser import expect_lanes, expect_saved, press_run
 
 
 def tour(page, server):
-    for walk in (_lanes, _inspector, _dialogs, _tools, _pages):
+    for walk in (_lanes, _inspector, _dialogs, _tools, _crowded, _pages):
         yield from walk(page, server)
 
 
@@ -90,6 +90,23 @@ def _tools(page, server):
     _show(page, page.locator('#grid-table [data-cell$=".gemini-openapi"]').first, "#grid-authored")
     expect_saved(page)
     yield "portability"
+
+
+def _crowded(page, server):
+    _close(page)
+    page.get_by_label("Session title").fill("A title that goes on and on " * 7)
+    page.get_by_label("Message", exact=True).fill("Unbroken" * 60)
+    for count in range(5, 9):
+        page.get_by_role("button", name="Add lane").click()
+        expect(page.locator("[data-lane]")).to_have_count(count)
+        expect(page.locator("#dock .lane-letter")).to_have_text("ABCDEFGH"[count - 1])
+        _close(page)
+    press_run(page)
+    expect_lanes(page, "done", 7)
+    yield "eight-lanes"
+    page.get_by_role("button", name="Present").click()
+    yield "presenting"
+    page.get_by_role("button", name="Present").click()
 
 
 def _pages(page, server):

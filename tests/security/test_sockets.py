@@ -7,6 +7,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from playground.assets import static_url
 from playground.live.consumer import websocket_urlpatterns
 from playground.live.viewer import ACCESS_ENDED, POLICY_VIOLATION
 from playground.web.gate import Gate
@@ -47,15 +48,16 @@ def test_a_foreign_origin_or_host_is_refused(request, starter):
     def handshake(host, origin):
         with socket.create_connection(("127.0.0.1", server.port)) as ours:
             try:
-                connect(f"ws://{host}/s/any/live/", sock=ours, origin=origin, open_timeout=60).close()
+                with connect(f"ws://{host}/s/any/live/", sock=ours, origin=origin, open_timeout=60):
+                    return 101
             except InvalidStatus as refusal:
                 return refusal.response.status_code
-        return 101
 
     def statuses(host, origin):
         headers = {"Host": host, "Origin": origin}
         pages = (
-            httpx.get(server.url + path, headers=headers, timeout=60) for path in ("/healthz", "/static/icons.svg")
+            httpx.get(server.url + path, headers=headers, timeout=60)
+            for path in ("/healthz", f"{static_url()}icons.svg")
         )
         return *(page.status_code for page in pages), handshake(host, origin)
 
