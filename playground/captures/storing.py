@@ -10,7 +10,7 @@ from django.utils.text import Truncator
 from playground.captures import codes
 from playground.captures.request import read_request
 from playground.runs.endings import Ending
-from playground.runs.models import PASTED_LABEL, Chunk, ChunkBatch, Exchange, Run
+from playground.runs.models import Chunk, ChunkBatch, Exchange, Run
 from playground.runs.recording import Recording
 from playground.runs.sending import RECORDED_HEADER
 from playground.sessions.draft import Draft
@@ -72,7 +72,8 @@ def _read(capture: Capture, dialect: str) -> tuple[Exchange, Draft]:
     if dialect != capture.dialect:
         findings.append(codes.DIALECT_CHOSEN.found(f"You chose to read this as {DIALECTS[dialect].label}."))
     exchange = Exchange(
-        connection_label=PASTED_LABEL,
+        connection_label="Pasted capture",
+        is_pasted=True,
         target=request.target,
         conversation=request.conversation,
         url=show_controls(capture.url),

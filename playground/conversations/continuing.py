@@ -11,7 +11,6 @@ from playground.runs.models import Exchange, State
 from playground.runs.planning import Job, plan_exchange
 from playground.runs.starting import start_job
 from playground.sessions.access import Access, owner_writes
-from playground.sessions.editing import find_by_id
 from playground.web.errors import Refusal
 from playground.web.responses import notice, respond
 
@@ -44,7 +43,9 @@ def _plan_next(request: HttpRequest, access: Access, last: Exchange) -> Job:
     if messages[-1].role == "assistant":
         raise Refusal("There is no call to answer. Type a message first.")
     check_can_go_on(run, messages)
-    lane = find_by_id(draft.lanes, last.lane_id)
+    lane = draft.find_lane(last.lane_id)
+    if lane is None:
+        raise Refusal("Its lane has been removed. Choose “Continue in…” to go on in another.")
     endpoint = endpoint_of(lane, list_endpoints(access.session.owner))
     with transaction.atomic():
         lock_idle_lane(run, lane.id)

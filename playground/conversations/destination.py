@@ -25,7 +25,7 @@ class Destination:
 
     @property
     def is_new(self) -> bool:
-        return all(lane.id != self.lane.id for lane in self.draft.lanes)
+        return self.draft.find_lane(self.lane.id) is None
 
     @property
     def endpoint(self) -> Endpoint:
@@ -63,7 +63,7 @@ def read_destination(data: QueryDict, source: Lane, draft: Draft, endpoints: dic
     wanted = data.get("lane", NEW if len(draft.lanes) < MAX_LANES else source.id)
     if wanted == NEW:
         return Destination(_new_lane(data, source, endpoints), draft, endpoints)
-    lane = next((lane for lane in draft.lanes if lane.id == wanted), None)
+    lane = draft.find_lane(wanted)
     if lane is None:
         raise Refusal("That lane has been removed. Choose another.")
     return Destination(lane, draft, endpoints)
@@ -74,7 +74,7 @@ def _new_lane(data: QueryDict, source: Lane, endpoints: dict[str, Endpoint]) -> 
     if dialect not in DIALECTS or connection not in {*endpoints, source.connection}:
         raise Refusal("That connection or dialect does not exist. Choose another.")
     model = data.get("model", source.model).strip()
-    if len(model) > _MAX_MODEL_CHARACTERS:
+    if len(model) > max(_MAX_MODEL_CHARACTERS, len(source.model)):
         raise Refusal(f"A model’s name can have up to {_MAX_MODEL_CHARACTERS} characters.")
     if (connection, dialect) == (source.connection, source.dialect):
         lane = source.model_copy(update={"id": new_short_id(), "model": model})
@@ -85,4 +85,6 @@ def _new_lane(data: QueryDict, source: Lane, endpoints: dict[str, Endpoint]) -> 
     if data.get("shape", connection) in ("", connection) or connection not in endpoints:
         return lane
     # The connection was just changed, so the dialect and the model on the form are still those of the last one.
-    return point_at(lane.model_copy(update={"model": ""}), endpoints[connection])
+    last = endpoints.get(data.get("shape", ""))
+    is_same_provider = last is not None and last.provider == endpoints[connection].provider
+    return point_at(lane if is_same_provider else lane.model_copy(update={"model": ""}), endpoints[connection])

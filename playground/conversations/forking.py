@@ -48,7 +48,7 @@ class Fork:
     @classmethod
     def read(cls, access: Access, source: Exchange, messages: Sequence[Message], data: QueryDict) -> "Fork":
         draft = access.session.draft
-        lane = next((lane for lane in draft.lanes if lane.id == source.lane_id), source.lane)
+        lane = draft.find_lane(source.lane_id) or source.lane
         return cls(access, source, messages, read_destination(data, lane, draft, list_endpoints(access.session.owner)))
 
     @property

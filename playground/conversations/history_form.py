@@ -19,7 +19,6 @@ from translators.requests.pairing import Place, pair_results
 from translators.requests.wire import as_text, parse_arguments
 
 _MESSAGES = TypeAdapter(list[Message])
-_WIRE_CONTENT = ("content", "output", "response", "result")
 _STALE = "This form is out of date. Reload the page and try again."
 
 
@@ -64,9 +63,7 @@ def _edited(part: Part, name: str, data: QueryDict) -> Part:
         if (text := typed("id", part.call_id)) is not None:
             changes["call_id"] = text.strip()
         if (text := typed("text", as_text(part.content))) is not None:
-            # The wire's own content, kept when it held more than text, would be sent in place of the edit.
-            beside_content = {field: value for field, value in part.opaque.items() if field not in _WIRE_CONTENT}
-            changes |= {"content": read_content(text), "opaque": beside_content}
+            part = part.with_content(read_content(text))
     return part.model_copy(update=changes)
 
 

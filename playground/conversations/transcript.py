@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from playground.conversations.content import looks_like_json
 from playground.conversations.history_form import arguments_text
 from playground.conversations.turns import history_after
 from playground.live.board import Board, Column
@@ -23,6 +24,10 @@ class Line:
     # The tool, for a call or a result.
     name: str = ""
     is_error: bool = False
+
+    @property
+    def is_json(self) -> bool:
+        return bool(self.name) and looks_like_json(self.text)
 
 
 @dataclass(frozen=True)

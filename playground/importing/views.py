@@ -10,6 +10,7 @@ from playground.portability.views import open_grid
 from playground.sessions.access import Access, owner_reads, owner_writes
 from playground.sessions.editing import editing
 from playground.sessions.panels import close_panel, show_panel
+from playground.tools.changes import release_choice
 from playground.web.errors import Refusal
 from playground.web.responses import notice, partial, respond
 from translators.errors import InputError
@@ -44,11 +45,13 @@ def add(request: HttpRequest, access: Access) -> HttpResponse:
         removed = len(draft.tools) if request.POST.get("clear") else 0
         del draft.tools[:removed]
         outcomes = merge_tools(draft, tools, on_clash if on_clash in CLASH_CHOICES else "both")
+        released = release_choice(draft) if removed else []
     return respond(
         partial("tools", render_to_string("tools/_list.html", {"access": access}, request)),
         close_panel("sheet"),
         open_grid(request, access),
         notice(describe_outcomes([*outcomes.items(), ("removed", removed)])),
+        *released,
     )
 
 

@@ -43,7 +43,6 @@ class State(models.TextChoices):
 
 
 ACTIVE_STATES = (State.WAITING, State.STREAMING)
-PASTED_LABEL = "Pasted capture"
 
 
 @dataclass(frozen=True)
@@ -64,6 +63,8 @@ class Exchange(models.Model):
 
     lane: ValueField[Lane] = ValueField(Lane)
     connection_label = models.CharField(max_length=100, default="")
+    # Captured elsewhere, so Toolwire neither wrote the request nor timed the response.
+    is_pasted = models.BooleanField(default=False)
     target: ValueField[Target] = ValueField(Target)
     conversation: ValueField[Conversation] = ValueField(Conversation)
 
@@ -92,10 +93,6 @@ class Exchange(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in ACTIVE_STATES
-
-    @property
-    def is_pasted(self) -> bool:
-        return self.connection_label == PASTED_LABEL
 
     @property
     def progress(self) -> Progress:

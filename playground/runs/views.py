@@ -33,7 +33,7 @@ def stop(request: HttpRequest, access: Access, number: int, lane_id: str | None 
 def retry(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
     """Send the same conversation again, with the lane's settings as they are now: a fixed key or model counts."""
     earlier = find_exchange(access, exchange_id)
-    lane = next((lane for lane in access.session.draft.lanes if lane.id == earlier.lane_id), earlier.lane)
+    lane = access.session.draft.find_lane(earlier.lane_id) or earlier.lane
     endpoint = endpoint_of(lane, list_endpoints(access.session.owner))
     with transaction.atomic():
         lock_idle_lane(earlier.run, lane.id)

@@ -28,8 +28,9 @@ from translators.providers import provider_of
 
 # The fields that a row and the file hold in the same form.
 PLAIN_FIELDS = (
-    "trial", "connection_label", "target", "conversation", "url", "request_headers", "request_findings", "state",
-    "started_at", "status", "response_headers", "ending_detail", "reply", "blocks", "first_token_ms", "duration_ms",
+    "trial", "connection_label", "is_pasted", "target", "conversation", "url", "request_headers", "request_findings",
+    "state", "started_at", "status", "response_headers", "ending_detail", "reply", "blocks", "first_token_ms",
+    "duration_ms",
 )  # fmt: skip
 STILL_ARRIVING = "This copy was made while the reply was still arriving. It holds what had come by then."
 

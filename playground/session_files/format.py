@@ -70,8 +70,6 @@ class FileLane(Lane):
     connection: Literal["simulator", "provider"] = Field(
         description="`provider` stands for the reader's own connection to the lane's provider."
     )
-    max_tokens: int | None = Field(default=None, ge=1)
-    temperature: float | None = Field(default=None, ge=0)
 
 
 class FileInputs(Draft):
@@ -89,6 +87,8 @@ class FileExchange(_Part):
     trial: int = Field(ge=0, lt=MAX_REPEATS)
     lane: FileLane
     connection_label: str = Field(max_length=100, pattern=_NO_NUL)
+    is_pasted: bool
+    """Whether it was captured elsewhere and pasted in."""
     target: Target
     conversation: Conversation
     url: str = Field(pattern=_NO_NUL)

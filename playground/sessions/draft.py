@@ -76,6 +76,9 @@ class Draft(Editable):
     turn_limit: int = Field(default=5, ge=1, le=MAX_TURNS)
     expectation: Expectation | None = None
 
+    def find_lane(self, lane_id: str) -> Lane | None:
+        return next((lane for lane in self.lanes if lane.id == lane_id), None)
+
     def conversation(self) -> Conversation:
         return Conversation(
             system=self.system,

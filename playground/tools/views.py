@@ -17,7 +17,7 @@ from playground.tools.forms import ToolForm
 from playground.tools.report import report_on
 from playground.web.errors import Refusal
 from playground.web.ids import new_short_id
-from playground.web.responses import field_errors, is_htmx, notice, partial, respond
+from playground.web.responses import field_errors, is_htmx, partial, respond
 from translators.limits import MAX_NESTING
 from translators.tool import Tool
 
@@ -87,7 +87,7 @@ def switch(request: HttpRequest, access: Access) -> HttpResponse:
             entry.enabled = "enabled" in request.POST
         released = release_choice(draft)
     updates = [_row(access, entries[0]), _count(access)] if len(entries) == 1 else _list(access)
-    return respond(*updates, *_choice_notice(released))
+    return respond(*updates, *released)
 
 
 @owner_writes
@@ -99,7 +99,7 @@ def delete(request: HttpRequest, access: Access, entry_id: str) -> HttpResponse:
         released = release_choice(draft)
     undo = render_to_string("tools/_undo.html", {"access": access, "deletion": deletion})
     closing = [close_panel("sheet")] if request.POST.get("open") == entry_id else []
-    return respond(*_list(access), partial("tools-undo", undo, "beforeend"), *closing, *_choice_notice(released))
+    return respond(*_list(access), partial("tools-undo", undo, "beforeend"), *closing, *released)
 
 
 @owner_writes
@@ -146,7 +146,3 @@ def _list(access: Access) -> list[SafeString]:
     """The rows and their count. The search and the offers to undo stay as they are."""
     html = render_to_string("tools/_rows.html", {"base": access.url, "entries": access.session.draft.tools})
     return [partial("tool-rows", html, "innerMorph"), _count(access)]
-
-
-def _choice_notice(released: str | None) -> list[SafeString]:
-    return [notice(f"The tool choice named {released}, so it is back to auto.")] if released else []

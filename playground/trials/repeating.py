@@ -1,6 +1,7 @@
 """Sends a run's first turn many times in each lane, a few at once, pausing when the provider asks."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from datetime import timedelta
 from time import monotonic
@@ -21,6 +22,8 @@ from playground.sessions.draft import Lane
 from playground.sessions.models import Session
 from playground.trials.models import Series
 from playground.web.errors import Refusal
+
+logger = logging.getLogger(__name__)
 
 DEFAULT_CONCURRENCY = 3
 MAX_CONCURRENCY = 8
@@ -70,6 +73,9 @@ class _Repeat:
                 self._give_up(str(refusal))
             except Error as error:
                 self._give_up(f"The database failed ({error}).")
+            except Exception:
+                logger.exception("A repeat failed inside Toolwire")
+                self._give_up("Toolwire itself failed. The server's log has the details.")
 
     async def _plan(self, trial: int) -> Job:
         arguments = self._run, self._lane, self._run.inputs.conversation(), self._endpoint

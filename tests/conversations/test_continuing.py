@@ -92,3 +92,13 @@ def test_only_the_latest_run_of_this_session_is_continued(visit, run):
     run(page.session)
     assert page.post(f"turns/{first.id}/continue/").status_code == 409
     assert "data-typed" not in page.get("?run=1").text
+
+
+def test_a_removed_lane_does_not_hold_up_the_others(visit, run, engine):
+    page = visit(Lane(model="single-call"), Lane(model="reasoning"))
+    removed, kept = run(page.session)
+    page.post(f"lanes/{removed.lane_id}/remove/", {})
+    response = page.post("turns/continue/", {"exchange": [removed.id, kept.id]})
+    settle(engine)
+    assert "single-call was not continued. Its lane has been removed" in response.text
+    assert [exchange.parent_id for exchange in page.exchanges] == [None, None, kept.id]

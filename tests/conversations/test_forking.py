@@ -75,6 +75,15 @@ def test_a_new_lane_on_another_connection_shows_what_it_took_over(visit, run, se
     assert "Taken over from A, reasoning (anthropic)" in words_of(page.page())
 
 
+def test_another_connection_to_the_same_provider_keeps_the_model(visit, run, provider):
+    provider.answer(chat_frame({"content": "Mild."}, "stop"))
+    first, second = lane_at(provider.url, model="mine"), lane_at(provider.url)
+    page = visit(first)
+    (source,) = run(page.session)
+    fields = fields_of(page.get(f"turns/{source.id}/hand-off/"), "fork") | {"connection": second.connection}
+    assert 'list="fork-models" value="mine"' in page.post(f"turns/{source.id}/fork/preview/", fields).text
+
+
 def test_choosing_a_connection_offers_its_dialect_and_models(visit, run):
     page = visit()
     (source,) = run(page.session)

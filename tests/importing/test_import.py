@@ -9,6 +9,7 @@ from tests.importing.samples import choices_in, import_tools, mcp_listing, mcp_t
 from tests.portability.pages import verdicts
 from tests.support.sessions import HTMX, make_session
 from translators import Tool, read_tools
+from translators.conversation import ToolChoice
 
 pytestmark = pytest.mark.django_db
 
@@ -111,3 +112,10 @@ def test_recorded_tools_arrive_with_their_schemas_and_key_order(client):
         assert imported == [tool.model_dump_json() for tool in read_tools(content)], path.name
         if path.stem == "gemini-uppercase-types-nullable":
             assert "JSON Schema" in preview(client, session, content)
+
+
+def test_removing_the_chosen_tool_by_import_releases_the_tool_choice(client):
+    session = make_session(tool_choice=ToolChoice(mode="named", name="get_weather"))
+    response = import_tools(client, session, mcp_listing(), chosen=["0"], clear="on")
+    assert session.draft.tool_choice == ToolChoice()
+    assert "The tool choice named get_weather, so it is back to auto." in response.text

@@ -40,6 +40,7 @@ class Migration(migrations.Migration):
                 ("trial", models.PositiveSmallIntegerField(default=0)),
                 ("lane", playground.web.fields.ValueField()),
                 ("connection_label", models.CharField(default="", max_length=100)),
+                ("is_pasted", models.BooleanField(default=False)),
                 ("target", playground.web.fields.ValueField()),
                 ("conversation", playground.web.fields.ValueField()),
                 ("url", models.TextField(default="")),
