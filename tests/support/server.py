@@ -26,7 +26,8 @@ for model in apps.get_models():
 
 
 class Server:
-    def __init__(self, folder, arguments=(), environment=None, port=0):
+    def __init__(self, folder, arguments=(), environment=None, port=0, command=(sys.executable, ROOT / "manage.py")):
+        self._command = command
         self.data_dir = folder / "data"
         self.port = port
         self._log = folder / "server.log"
@@ -44,7 +45,7 @@ class Server:
 
     def start(self):
         """A restart keeps the port, so that open pages can reconnect."""
-        command = [sys.executable, ROOT / "manage.py", "serve", "--port", str(self.port), *self._arguments]
+        command = [*self._command, "serve", "--port", str(self.port), *self._arguments]
         with self._log.open("a") as log:
             start = log.tell()
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
@@ -74,7 +75,7 @@ class Server:
         return self.run_python(_EVERY_ROW)
 
     def manage(self, *arguments):
-        command = [sys.executable, ROOT / "manage.py", *arguments]
+        command = [*self._command, *arguments]
         result = subprocess.run(command, env=self.environment, cwd=ROOT, capture_output=True, text=True, check=False)
         assert result.returncode == 0, result.stderr
         return result.stdout.strip()
