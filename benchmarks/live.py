@@ -16,7 +16,9 @@ from websockets.asyncio.client import connect
 from benchmarks.harness import helper, percentile, print_machine, toolwire
 from benchmarks.harness.provider import STAMP, now_us
 
-STEADY = "count=500,rate=50,wait=0.3"
+DELTAS = 1000
+STEADY = f"count={DELTAS},rate=50,wait=0.3"
+SETTLE_US = 2_000_000
 ENDED_LANE = re.compile(r'data-lane="(\w+)" data-state="(?:done|failed)"')
 
 
@@ -41,11 +43,11 @@ class Viewer:
                 ended.update(ENDED_LANE.findall(message))
 
     def delays_ms(self):
-        """By lane and number, how long each delta took to arrive."""
+        """By lane, number and time of writing, how long each delta took to arrive."""
         delays = {}
         for arrived_us, message in self.messages:
             for lane, number, written_us in STAMP.findall(message):
-                delays.setdefault((lane, number), (arrived_us - int(written_us)) / 1000)
+                delays.setdefault((lane, int(number), int(written_us)), (arrived_us - int(written_us)) / 1000)
         return delays
 
 
@@ -96,26 +98,35 @@ async def one_lane(owner, provider, relay):
     )
 
 
-async def report(name, runs, deltas_in_all):
+def steady_part(delays):
+    """The deltas from 2 s after the last lane began until the first one ended."""
+    start = max(written for _, number, written in delays if number == 0) + SETTLE_US
+    end = min(written for _, number, written in delays if number == DELTAS - 1)
+    return [delay for (_, _, written), delay in delays.items() if start <= written < end]
+
+
+async def report(name, runs, streams):
     async for viewers in runs:
         seen = [viewer.delays_ms() for viewer in viewers]
         delays = [delay for each in seen for delay in each.values()]
-        lost = deltas_in_all - len(delays)
-        print(f"  {name:9} p50 {median(delays):.1f} ms, p99 {percentile(delays, 0.99):.1f} ms, lost {lost}")
+        line = f"  {name:9} p50 {median(delays):.1f} ms, p99 {percentile(delays, 0.99):.1f} ms"
+        if len(lanes := {key: delay for each in seen for key, delay in each.items()}) > DELTAS:
+            line += f" (once all lanes are under way, {percentile(steady_part(lanes), 0.99):.1f} ms)"
+        print(f"{line}, lost {streams * DELTAS - len(delays)}")
     return viewers
 
 
 async def many_lanes(owner, provider, relay):
     sessions = [[STEADY] * 8] * 6 + [[STEADY] * 2]
-    await report("toolwire", through_toolwire(owner, provider, sessions), 50 * 500)
-    await report("relay", through_relay(relay, sessions), 50 * 500)
+    await report("toolwire", through_toolwire(owner, provider, sessions), 50)
+    await report("relay", through_relay(relay, sessions), 50)
     print(f"  peak memory: {owner.memory_mb('VmHWM'):.0f} MB")
 
 
 async def spectators(owner, provider, relay):
     runs = through_toolwire(owner, provider, [[STEADY]], by_link=True, viewers_each=500)
-    viewers = await report("toolwire", runs, 500 * 500)
-    await report("relay", through_relay(relay, [[STEADY]], viewers_each=500), 500 * 500)
+    viewers = await report("toolwire", runs, 500)
+    await report("relay", through_relay(relay, [[STEADY]], viewers_each=500), 500)
     contents = {
         hash("".join(message for _, message in viewer.messages).partition("data-state")[2]) for viewer in viewers
     }

@@ -1,7 +1,6 @@
 """The ASGI application: pages, static files, websockets, and the engine that runs while they are served."""
 
 import os
-import sys
 from typing import Any
 
 from django.core.asgi import get_asgi_application
@@ -24,11 +23,11 @@ def _build_application() -> Any:
     from playground.live.consumer import websocket_urlpatterns
     from playground.runs import database
     from playground.runs.engine import lifespan
+    from playground.tuning import tune_interpreter
     from playground.web.gate import Gate, Receive, Scope, Send
 
     async def start(scope: Scope, receive: Receive, send: Send) -> None:
-        # Pages render in threads. At the default of 5 ms they would delay the time stamps on arriving chunks.
-        sys.setswitchinterval(0.001)
+        tune_interpreter()
         try:
             await database.write(settle_mode)
         except Error as error:

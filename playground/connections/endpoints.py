@@ -111,11 +111,6 @@ def open_connection(connection: Connection) -> Endpoint:
     return _with_key(reference, connection.name, provider, connection.base_url, credentials, is_trusted=is_trusted)
 
 
-def origin_of(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc}".lower()
-
-
 def _at_usual_address(provider: Provider) -> Endpoint:
     return _with_key(provider.id, provider.label, provider, provider.base_url, Credentials(), is_trusted=True)
 
@@ -124,7 +119,7 @@ def _with_key(
     reference: str, label: str, provider: Provider, base_url: str, credentials: Credentials, *, is_trusted: bool
 ) -> Endpoint:
     variable = problem = ""
-    may_use_environment = is_trusted and _is_providers_own_host(provider, base_url)
+    may_use_environment = is_trusted and provider.owns(base_url)
     if not credentials.key and may_use_environment:
         variable = next((name for name in provider.key_variables if os.environ.get(name, "").strip()), "")
         credentials = Credentials(key=os.environ.get(variable, "").strip(), headers=credentials.headers)
@@ -134,8 +129,3 @@ def _with_key(
         problem = f"There is no key for {label}. Add one under Connections"
         problem += f", or set {provider.key_variables[0]} and restart." if may_use_environment else "."
     return Endpoint(reference, label, provider, base_url, credentials, variable, problem)
-
-
-def _is_providers_own_host(provider: Provider, base_url: str) -> bool:
-    pattern = re.sub(r"\\\{\w+\\\}", "[a-z0-9-]+", re.escape(origin_of(provider.base_url)))
-    return re.fullmatch(pattern, origin_of(base_url)) is not None

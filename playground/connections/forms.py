@@ -8,10 +8,9 @@ import httpx
 from django import forms
 from django.contrib.auth.models import User
 
-from playground.connections.endpoints import origin_of
 from playground.connections.models import Connection, Credentials
 from playground.web.users import is_admin
-from translators.providers import PROVIDERS
+from translators.providers import PROVIDERS, origin_of
 from translators.reading.credentials import strip_url
 
 _HEADER_LINE = re.compile(r"([A-Za-z0-9!#$%&'*+.^_`|~-]+)\s*:\s*([ -~]+)")

@@ -11,9 +11,9 @@ import httpx
 from django.conf import settings
 
 from playground import simulator
-from playground.connections.endpoints import origin_of
 from playground.connections.fencing import Fence, FencedTransport
 from playground.runs.endings import Ending, ExchangeEnded
+from translators.providers import origin_of
 
 CONNECT_TIMEOUT_S = 10
 INFLATE_STEP_BYTES = 64 * 1024

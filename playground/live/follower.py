@@ -1,6 +1,6 @@
 """Follows one active exchange: stored bytes in, page updates out. Each update holds only what is new."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
@@ -11,10 +11,15 @@ from playground.runs.models import Exchange
 from playground.runs.progress import Progress
 from playground.web.responses import partial
 from translators.decoding import Decoder
+from translators.events import ArgumentsDelta, ReasoningDelta, TextDelta
+
+EAGER_CHARACTERS = 500
+REPARSE_GROWTH = 1.1
+# These only lengthen a block, so the cards that hold the blocks stay as they are.
+_DELTAS = {ArgumentsDelta, ReasoningDelta, TextDelta}
 
 
-@dataclass(frozen=True)
-class _Painted:
+class _Painted(NamedTuple):
     """How much of a card the viewers have."""
 
     head: tuple[object, ...]
@@ -25,9 +30,9 @@ class _Painted:
 
     @classmethod
     def of(cls, card: Card) -> "_Painted":
-        block = card.block
+        block, pages = card.block, card.block.pages
         head = (block.name, block.provider_id, card.call is None, len(card.findings))
-        return cls(head, block.characters, len(block.fragments), len(block.pages), len("".join(block.pages[-1:])))
+        return cls(head, block.characters, len(block.fragments), len(pages), len(pages[-1]) if pages else 0)
 
 
 class Follower:
@@ -37,7 +42,9 @@ class Follower:
         self._decoder: Decoder | None = None
         self._progress = Progress()
         self._painted: dict[str, _Painted] = {}
-        self._values: dict[str, list[ValueRow]] = {}
+        # For each call, the value that the viewers have, and the length of the text that it was parsed from.
+        self._values: dict[str, tuple[list[ValueRow], int]] = {}
+        self._cards: list[Card] = []
         self._ahead: dict[int, bytes] = {}
 
     def snapshot(self) -> SafeString:
@@ -49,21 +56,30 @@ class Follower:
 
     def feed(self, status: int | None, offset: int, data: bytes) -> str:
         """Return the updates that these bytes cause. Those that leave a gap are kept until it is filled."""
-        self._ahead[offset] = max(data, self._ahead.get(offset, b""), key=len)
-        data = b""
-        for start in sorted(self._ahead):
-            if start <= self.offset + len(data):
-                data += self._ahead.pop(start)[self.offset + len(data) - start :]
+        if self._ahead or offset != self.offset:
+            data = self._in_order(offset, data)
         if not data:
             return ""
         if self._decoder is None:
             self._exchange.status = status
             self._decoder = self._exchange.new_decoder()
         self.offset += len(data)
-        self._progress.apply(self._decoder.feed(data))
-        cards = cards_of(self._progress, self._exchange)
-        withdrawn = sorted(self._painted.keys() - {card.id for card in cards})
-        return "".join([*map(self._remove, withdrawn), *map(self._paint, cards)])
+        events, blocks = self._decoder.feed(data), len(self._progress.blocks)
+        self._progress.apply(events)
+        if len(self._progress.blocks) == blocks and _DELTAS.issuperset(map(type, events)):
+            return "".join(map(self._paint, self._cards))
+        self._cards = cards_of(self._progress, self._exchange)
+        withdrawn = sorted(self._painted.keys() - {card.id for card in self._cards})
+        return "".join([*map(self._remove, withdrawn), *map(self._paint, self._cards)])
+
+    def _in_order(self, offset: int, data: bytes) -> bytes:
+        """All that now follows on from what has been fed."""
+        self._ahead[offset] = max(data, self._ahead.get(offset, b""), key=len)
+        data = b""
+        for start in sorted(self._ahead):
+            if start <= self.offset + len(data):
+                data += self._ahead.pop(start)[self.offset + len(data) - start :]
+        return data
 
     def _remove(self, card_id: str) -> str:
         del self._painted[card_id]
@@ -82,21 +98,30 @@ class Follower:
         if before.head != now.head:
             updates.append(partial(f"{card.id}-head", render_to_string("runs/_call_head.html", {"card": card})))
             updates.append(partial(f"{card.id}-findings", render_to_string("runs/_call_findings.html", {"card": card})))
-        if card.block.kind == "call" and (before.head != now.head or before.characters < PREVIEW_CHARACTERS):
-            if (rows := card.rows) != self._values.get(card.id):
-                updates.append(partial(f"{card.id}-value", markup.rows_html(rows), "innerMorph"))
-            self._values[card.id] = rows
+        if card.block.kind == "call":
+            updates.append(self._paint_value(card, is_forced=before.head != now.head))
         if size := markup.size_text(card):
             updates.append(partial(f"{card.id}-size", size, "innerMorph"))
         return "".join(updates)
 
+    def _paint_value(self, card: Card, *, is_forced: bool) -> str:
+        shown, parsed = self._values.get(card.id, ([], 0))
+        length = min(card.block.characters, PREVIEW_CHARACTERS)
+        # Parsing starts from the top, so a long text is parsed less often as it grows.
+        is_due = length <= EAGER_CHARACTERS or length >= min(parsed * REPARSE_GROWTH, PREVIEW_CHARACTERS)
+        if not is_forced and (length == parsed or not is_due):
+            return ""
+        rows = card.rows
+        self._values[card.id] = rows, length
+        return "" if parsed and rows == shown else partial(f"{card.id}-value", markup.rows_html(rows), "innerMorph")
+
 
 def _appends(card: Card, before: _Painted) -> list[str]:
-    block = card.block
-    rest_of_page = block.pages[before.pages - 1][before.last_page_length :] if before.pages else ""
-    additions = {
-        f"{card.id}-fragments": markup.fragments_html(block.fragments[before.fragments :]),
-        f"{card.id}-p{before.pages - 1}": markup.text_html(rest_of_page),
-        f"{card.id}-text": markup.pages_html(card, before.pages),
-    }
-    return [partial(element_id, html, "beforeend") for element_id, html in additions.items() if html]
+    block, updates = card.block, []
+    if fragments := block.fragments[before.fragments :]:
+        updates.append(partial(f"{card.id}-fragments", markup.fragments_html(fragments), "beforeend"))
+    if before.pages and (rest_of_page := block.pages[before.pages - 1][before.last_page_length :]):
+        updates.append(partial(f"{card.id}-p{before.pages - 1}", markup.text_html(rest_of_page), "beforeend"))
+    if len(block.pages) > before.pages:
+        updates.append(partial(f"{card.id}-text", markup.pages_html(card, before.pages), "beforeend"))
+    return updates

@@ -112,6 +112,7 @@ class Room:
                 for viewer in self._viewers | self._newcomers:
                     viewer.dismiss(ACCESS_ENDED)
             except Error as error:
+                self._board_is_stale = True
                 logger.warning("The database failed: %s", error)
             except Exception:
                 logger.exception("Could not repaint a session")
@@ -120,7 +121,6 @@ class Room:
             with suppress(TimeoutError):
                 async with asyncio.timeout(self._until_recheck_s()):
                     await self._woken.wait()
-            self._board_is_stale |= self._until_recheck_s() <= 0
 
     def _until_recheck_s(self) -> float:
         """Counted from the last check, so that a busy stream cannot put off noticing that access has ended."""
@@ -134,8 +134,14 @@ class Room:
 
     async def _update(self) -> None:
         newcomers = set(self._newcomers)
-        if self._board_is_stale or not self._shown.sections:
+        is_due = self._until_recheck_s() <= 0
+        # In one process no signal is lost, so a board that is streaming is not rendered just in case.
+        may_be_behind = is_due and (settings.REDIS_URL or not self._followers)
+        if self._board_is_stale or may_be_behind or not self._shown.sections:
             await self._repaint()
+        elif is_due:
+            self._checked_at = monotonic()
+            await database.read(self._reopen)
         await self._catch_up()
         if newcomers := newcomers & self._newcomers:
             whole = self._changes(_Rendering({}, {}, []), self._shown)

@@ -8,14 +8,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from django.db import Error, transaction
+from django.db import Error, connection, transaction
 
 from playground.runs import database
 from playground.runs.bus import BytesStored, SessionChanged, bus
 from playground.runs.endings import Ending, ExchangeEnded
 from playground.runs.models import ACTIVE_STATES, Chunk, ChunkBatch, Exchange, State
 
-TICK_S = 0.03
+TICK_S = 0.025
 
 
 @dataclass(eq=False)
@@ -54,9 +54,10 @@ class Journal:
             await self._woken.wait()
             self._woken.clear()
             self._hurried.clear()
-            await self.flush()
+            next_tick = asyncio.get_running_loop().time() + TICK_S
+            await self._flush()
             with suppress(TimeoutError):
-                async with asyncio.timeout(TICK_S):
+                async with asyncio.timeout_at(next_tick):
                     await self._hurried.wait()
 
     async def flush(self) -> None:
@@ -96,10 +97,18 @@ def _announce(exchange: Exchange, batch: ChunkBatch) -> None:
 def _store(batches: dict[Track, ChunkBatch]) -> set[int]:
     """Return the exchanges that took their batch. One that was deleted must not fail the others."""
     with transaction.atomic():
-        wanted = Exchange.objects.filter(id__in=[track.exchange.id for track in batches], state__in=ACTIVE_STATES)
-        active = set(wanted.select_for_update().order_by("id").values_list("id", flat=True))
-        ChunkBatch.objects.bulk_create(batch for batch in batches.values() if batch.exchange_id in active)
-        for exchange in (track.exchange for track, batch in batches.items() if batch.offset == 0):
+        active = _lock_active([track.exchange.id for track in batches])
+        taken = {track.exchange: batch for track, batch in batches.items() if batch.exchange_id in active}
+        ChunkBatch.insert(list(taken.values()))
+        for exchange in (exchange for exchange, batch in taken.items() if batch.offset == 0):
             head = {"status": exchange.status, "response_headers": exchange.response_headers}
-            wanted.filter(id=exchange.id).update(state=State.STREAMING, **head)
+            Exchange.objects.filter(id=exchange.id).update(state=State.STREAMING, **head)
     return active
+
+
+def _lock_active(exchange_ids: list[int]) -> set[int]:
+    active = Exchange.objects.filter(id__in=exchange_ids, state__in=ACTIVE_STATES)
+    # SQLite has the whole file locked, and gives up the GIL for each row read: on a busy server, a millisecond each.
+    if not connection.features.has_select_for_update and active.count() == len(exchange_ids):
+        return set(exchange_ids)
+    return set(active.select_for_update().order_by("id").values_list("id", flat=True))

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
-from django.db import models
+from django.db import connection, models
 from django.utils import timezone
 
 from playground.runs.endings import Ending
@@ -149,3 +150,15 @@ class ChunkBatch(models.Model):
     def of(cls, exchange_id: int, offset: int, chunks: list[Chunk]) -> "ChunkBatch":
         marks = [(len(chunk.data), chunk.at_ms) for chunk in chunks]
         return cls(exchange_id=exchange_id, offset=offset, data=b"".join(chunk.data for chunk in chunks), marks=marks)
+
+    @classmethod
+    def insert(cls, batches: list["ChunkBatch"]) -> None:
+        """One statement. `bulk_create` costs five times as much, and this runs at every tick."""
+        if not batches:
+            return
+        marks = cls._meta.get_field("marks")
+        values = [(each.exchange_id, each.offset, each.data, marks.get_prep_value(each.marks)) for each in batches]
+        rows = ", ".join(["(%s, %s, %s, %s)"] * len(values))
+        with connection.cursor() as cursor:
+            sql = f'INSERT INTO {cls._meta.db_table} (exchange_id, "offset", data, marks) VALUES {rows}'
+            cursor.execute(sql, list(chain.from_iterable(values)))

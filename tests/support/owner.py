@@ -21,8 +21,10 @@ class Owner:
         """A session for each list of model names, with a lane at `base_url` for each name. Return their ids."""
         code = (
             "from tests.support.sessions import lane_at, make_session\n"
+            "from playground.sessions.draft import Lane\n"
+            f"at = lane_at({base_url!r}).model_dump(include={{'connection', 'provider'}})\n"
             f"for models in {json.dumps(models_by_session)}:\n"
-            f"    print(make_session([lane_at({base_url!r}, model=model) for model in models]).id)"
+            "    print(make_session([Lane(model=model, **at) for model in models]).id)"
         )
         return self.server.run_python(code).split()
 
