@@ -10,7 +10,8 @@ from tests.support.browser import find_chromium
 
 LANES = 8
 DELTA_BYTES = 8
-SECONDS = 12
+# For each lane: several times a hosted model's pace. Much more, and the server takes the browser's share of two cores.
+DELTAS_PER_S = 500
 # The browser reports only tasks over 50 ms. Counting inside the page keeps the driver's own work out of it.
 PROBE = """
 window.tasks = [];
@@ -32,7 +33,7 @@ window.finished = (lanes) => new Promise((resolve) => {
 
 def measure(browser, owner, port, size):
     count = size // DELTA_BYTES
-    model = f"count={count},rate={count / SECONDS},size={DELTA_BYTES}"
+    model = f"count={count},rate={DELTAS_PER_S},size={DELTA_BYTES}"
     [session] = owner.make_sessions(f"http://127.0.0.1:{port}/v1", [[model] * LANES])
     page = browser.new_page(viewport={"width": 1920, "height": 1080})
     page.add_init_script(PROBE)

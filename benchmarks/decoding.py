@@ -9,6 +9,7 @@ installed is left out.
 
 import gc
 import json
+import os
 import platform
 import sys
 import time
@@ -17,11 +18,12 @@ from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
 
+import django
+
 from benchmarks.peers import OFFICIAL, PEERS, Peer
 from tests.translators.decoding import wire
+from translators.conversation import Conversation
 from translators.decoding import Decoder
-from translators.decoding.partial_json import parse_prefix
-from translators.events import ArgumentsDelta
 from translators.framing import split_frames
 from translators.target import Target
 from translators.tool import Tool
@@ -29,9 +31,6 @@ from translators.tool import Tool
 DELTA_BYTES = 8
 SIZES = {"10 KB": 10_000, "100 KB": 100_000, "1 MB": 1_000_000}
 ROUNDS = {"10 KB": 15, "100 KB": 5, "1 MB": 2}
-# The live view repaints every 33 ms, which is every third delta at 100 a second, and parses only this much.
-DELTAS_PER_REPAINT = 3
-PREVIEW_CHARACTERS = 8_000
 TOOL = Tool(name="save", parameters={"type": "object"})
 NEAR_MARKERS = '<tool_cal <xai:functio [TOOL_CALL <|tool_call_ <invok <｜DSML｜ `a` {"name" functools </tool_cal\n'
 
@@ -79,16 +78,12 @@ def ours(dialect: str, chunks: list[bytes], expected: str) -> None:
 
 
 def ours_with_preview(dialect: str, chunks: list[bytes]) -> None:
-    decoder, shown, is_stale = Decoder(Target(dialect), [TOOL]), "", False
-    for number, chunk in enumerate(chunks):
-        for event in decoder.feed(chunk):
-            if type(event) is ArgumentsDelta and len(shown) < PREVIEW_CHARACTERS:
-                shown, is_stale = shown + event.text, True
-        if is_stale and number % DELTAS_PER_REPAINT == 0:
-            parse_prefix(shown)
-            is_stale = False
-    decoder.close()
-    assert decoder.reply.tool_calls[0].arguments
+    """The playground's own live view, repainted for every delta: decoding, the value so far, and the HTML."""
+    from playground.live.follower import Follower
+    from playground.runs.models import Exchange
+
+    follower = Follower(Exchange(id=1, target=Target(dialect), conversation=Conversation(tools=[TOOL])))
+    assert sum(len(follower.feed(200, follower.offset, chunk)) for chunk in chunks) > len(chunks)
 
 
 def peer_microseconds(peer: Peer, dialect: str, chunks: list[bytes], text: str) -> float:
@@ -156,6 +151,8 @@ def leaked(size: int) -> tuple[list[bytes], Callable[[], object]]:
 
 
 def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+    django.setup()
     # Keeps the SDKs' many objects out of every collection.
     gc.freeze()
     peers = [peer for peer in PEERS if "--no-peers" not in sys.argv and find_spec(peer.module)]

@@ -14,3 +14,4 @@ def tune_interpreter() -> None:
     import_module(settings.ROOT_URLCONF)
     gc.freeze()
     gc.set_threshold(5_000)
+    gc.enable()

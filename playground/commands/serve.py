@@ -1,6 +1,7 @@
 """`toolwire serve`: bring the database up to date, then serve the playground."""
 
 import argparse
+import gc
 import os
 import socket
 
@@ -24,12 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    _check_workers(options.workers)
+    # Starting makes little garbage, and looking for it takes a tenth of the time. The lifespan turns this back on.
+    gc.disable()
     import django
     import uvicorn
     from django.conf import settings
     from uvicorn.supervisors import Multiprocess
 
-    _check_workers(options.workers)
     # An empty host means every address to a socket, but would mean the default to the settings.
     host = os.environ["TOOLWIRE_HOST"] = options.host.strip().strip("[]") or "0.0.0.0"
     django.setup()
@@ -51,6 +54,7 @@ def run(options: argparse.Namespace) -> int:
     )
     print(_greeting(host, listener.getsockname()[1]), flush=True)
     if options.workers > 1:
+        gc.enable()
         Multiprocess(config, sockets=[listener]).run()
     else:
         uvicorn.Server(config).run(sockets=[listener])

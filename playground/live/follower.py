@@ -117,7 +117,8 @@ class Follower:
 
 
 def _appends(card: Card, before: _Painted) -> list[str]:
-    block, updates = card.block, []
+    block = card.block
+    updates: list[str] = []
     if fragments := block.fragments[before.fragments :]:
         updates.append(partial(f"{card.id}-fragments", markup.fragments_html(fragments), "beforeend"))
     if before.pages and (rest_of_page := block.pages[before.pages - 1][before.last_page_length :]):

@@ -94,9 +94,9 @@ class Room:
                     self._shown.sections["audience"] = html
                     self.broadcast(partial("audience", html))
 
-    def broadcast(self, html: str) -> None:
-        for viewer in self._viewers if html else ():
-            viewer.send(html)
+    def broadcast(self, *updates: str) -> None:
+        for viewer in self._viewers if any(updates) else ():
+            viewer.send(*updates)
 
     def _wake(self, *, board_is_stale: bool) -> None:
         self._board_is_stale |= board_is_stale
@@ -144,7 +144,7 @@ class Room:
             await database.read(self._reopen)
         await self._catch_up()
         if newcomers := newcomers & self._newcomers:
-            whole = self._changes(_Rendering({}, {}, []), self._shown)
+            whole = "".join(self._changes(_Rendering({}, {}, []), self._shown))
             for viewer in newcomers:
                 viewer.send(whole)
             self._newcomers -= newcomers
@@ -156,7 +156,7 @@ class Room:
         self._followers = {e.id: self._followers.get(e.id) or Follower(e) for e in rendering.active}
         # The audience may have changed since the thread rendered it.
         rendering.sections["audience"] = self._render_audience()
-        self.broadcast(self._changes(self._shown, rendering))
+        self.broadcast(*self._changes(self._shown, rendering))
         self._shown = rendering
 
     def _render_audience(self) -> SafeString:
@@ -172,7 +172,7 @@ class Room:
         for exchange_id, status, offset, data in await database.read(_read_bytes, offsets) if offsets else ():
             self.broadcast(self._followers[exchange_id].feed(status, offset, data))
 
-    def _changes(self, old: _Rendering, new: _Rendering) -> str:
+    def _changes(self, old: _Rendering, new: _Rendering) -> list[SafeString]:
         updates = [partial(name, html) for name, html in new.sections.items() if old.sections.get(name) != html]
         if list(old.lanes) != list(new.lanes):
             updates.append(partial("lanes", self._with_cards("".join(new.lanes.values())), "innerMorph"))
@@ -180,7 +180,7 @@ class Room:
             updates += [
                 partial(name, self._with_cards(html)) for name, html in new.lanes.items() if old.lanes[name] != html
             ]
-        return "".join(updates)
+        return updates
 
     def _with_cards(self, html: str) -> SafeString:
         for exchange_id, follower in self._followers.items():

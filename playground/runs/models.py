@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any, cast
 
 from django.db import connection, models
 from django.utils import timezone
@@ -156,8 +157,8 @@ class ChunkBatch(models.Model):
         """One statement. `bulk_create` costs five times as much, and this runs at every tick."""
         if not batches:
             return
-        marks = cls._meta.get_field("marks")
-        values = [(each.exchange_id, each.offset, each.data, marks.get_prep_value(each.marks)) for each in batches]
+        prepare = cast(ValueField[Any], cls._meta.get_field("marks")).get_prep_value
+        values = [(each.exchange_id, each.offset, bytes(each.data), prepare(each.marks)) for each in batches]
         rows = ", ".join(["(%s, %s, %s, %s)"] * len(values))
         with connection.cursor() as cursor:
             sql = f'INSERT INTO {cls._meta.db_table} (exchange_id, "offset", data, marks) VALUES {rows}'

@@ -15,7 +15,10 @@ from translators.parts import ToolCall
 MAX_BLOCKS = 200
 MAX_SHOWN_CHARACTERS = 300_000
 MAX_MARKED_FRAGMENTS = 400
+MAX_MARKED_CHARACTERS = 8_000
 PAGE_CHARACTERS = 4_000
+# A browser lays out the whole last page for each delta, and text that may break anywhere is slow to lay out.
+CALL_PAGE_CHARACTERS = 1_000
 
 BlockKind = Literal["text", "reasoning", "native", "call"]
 
@@ -48,22 +51,23 @@ class Block:
         shown = text[: max(0, MAX_SHOWN_CHARACTERS - self.characters)]
         self.characters += len(text)
         self.deltas += 1
-        has_room = len(self.fragments) < MAX_MARKED_FRAGMENTS and self.characters <= 2 * PAGE_CHARACTERS
+        has_room = len(self.fragments) < MAX_MARKED_FRAGMENTS and self.characters <= MAX_MARKED_CHARACTERS
         if self.kind == "call" and shown and has_room:
             self.fragments.append((frame, shown))
             return
+        size = CALL_PAGE_CHARACTERS if self.kind == "call" else PAGE_CHARACTERS
         while shown:
-            if not self.pages or _is_full(self.pages[-1]):
+            if not self.pages or _is_full(self.pages[-1], size):
                 self.pages.append("")
             page = self.pages[-1]
-            line_end = shown.find("\n", max(0, PAGE_CHARACTERS - len(page) - 1)) + 1
-            taken = min(line_end or len(shown), 2 * PAGE_CHARACTERS - len(page))
+            line_end = shown.find("\n", max(0, size - len(page) - 1)) + 1
+            taken = min(line_end or len(shown), 2 * size - len(page))
             self.pages[-1], shown = page + shown[:taken], shown[taken:]
 
 
-def _is_full(page: str) -> bool:
+def _is_full(page: str, size: int) -> bool:
     """A page ends at a line break if one comes soon enough, so that prose shows no seam."""
-    return len(page) >= 2 * PAGE_CHARACTERS or (len(page) >= PAGE_CHARACTERS and page.endswith("\n"))
+    return len(page) >= 2 * size or (len(page) >= size and page.endswith("\n"))
 
 
 @dataclass

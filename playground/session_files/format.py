@@ -30,7 +30,7 @@ _Milliseconds = Annotated[float, Field(ge=0, le=1e12)]
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, defer_build=True)
 
 
 class Body(_Part):

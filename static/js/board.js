@@ -3,8 +3,7 @@ import { delegate } from "./events.js";
 import { openPanel } from "./panels.js";
 
 const NEAR_END_PX = 24;
-const scrolledAway = new WeakSet();
-const lastTops = new WeakMap();
+const positions = new WeakMap();
 const clockStarts = new WeakMap();
 let frameRequested = false;
 
@@ -21,20 +20,21 @@ delegate("click", "[data-lane]", (lane, { target }) => {
   else inspectLane(lane);
 });
 
-delegate("scroll", "[data-follow]", (box, event) => {
-  if (event.target !== box) return;
-  if (box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_END_PX) scrolledAway.delete(box);
-  else if (box.scrollTop < lastTops.get(box)) scrolledAway.add(box);
-  lastTops.set(box, box.scrollTop);
-}, true);
+/** Where a box should be. Asked once a frame: a scroll listener would lay the page out a second time. */
+function positionOf(box) {
+  const [top, end] = [box.scrollTop, box.scrollHeight - box.clientHeight];
+  const last = positions.get(box) ?? { top, end, isAway: false };
+  const isAway = (last.isAway || top < last.top - 1) && Math.min(last.end, end) - top > NEAR_END_PX;
+  return { top: isAway ? top : end, end, isAway };
+}
 
 function follow() {
   frameRequested = false;
   if (!getSelection().isCollapsed) return;
   const boxes = [...document.querySelectorAll('[data-state="streaming"] [data-follow]')];
   // All reads come before all writes, so that the page is laid out once.
-  const ends = boxes.filter((box) => !scrolledAway.has(box)).map((box) => [box, box.scrollHeight]);
-  for (const [box, end] of ends) box.scrollTop = end;
+  for (const box of boxes) positions.set(box, positionOf(box));
+  for (const box of boxes) if (!positions.get(box).isAway) box.scrollTop = positions.get(box).top;
 }
 
 document.addEventListener("htmx:ws:after:message:incoming", () => {

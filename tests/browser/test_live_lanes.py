@@ -1,9 +1,11 @@
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import expect_lanes, expect_saved, press_run
 from tests.support.provider import chat_call, chat_frame
+from tests.support.waiting import wait_until
 
 KEY = "sk-typed-0123456789abcdef"
 
@@ -55,6 +57,30 @@ def test_streaming_leaves_focus_selection_and_open_panels_alone(page, server, pr
     expect(lane.locator("details.reasoning")).to_have_attribute("open", "")
     expect(page.get_by_label("Model", exact=True)).to_be_visible()
     expect(lane.locator(".value")).to_contain_text("<img src=x>")
+
+
+def test_growing_arguments_are_followed_until_the_reader_scrolls_away(page, server, provider):
+    away, back, end = threading.Event(), threading.Event(), threading.Event()
+    lines = '"a line",\n' * 400
+    provider.answer(*chat_call("get_weather", '{"a": [' + lines, away, lines + "1,", back, lines + "2,", end, "3]}"))
+    box = connect_first_lane(page, server, provider).locator(".arguments")
+
+    def is_at_the_end():
+        return box.evaluate("box => box.scrollTop > 0 && box.scrollHeight - box.clientHeight - box.scrollTop < 24")
+
+    press_run(page)
+    wait_until(is_at_the_end)
+    box.evaluate("box => box.scrollTop = 40")
+    away.set()
+    expect(box).to_contain_text("1,")
+    page.evaluate("new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)))")
+    assert box.evaluate("box => box.scrollTop") == pytest.approx(40, abs=10)
+    box.evaluate("box => box.scrollTop = box.scrollHeight")
+    back.set()
+    expect(box).to_contain_text("2,")
+    wait_until(is_at_the_end)
+    end.set()
+    expect_lanes(page, "done", 4)
 
 
 def test_stop_closes_the_upstream_connection_and_retry_sends_again(page, server, provider):

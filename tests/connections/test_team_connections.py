@@ -40,7 +40,7 @@ def test_a_members_connection_is_private_even_from_admins():
 )
 def test_an_environment_key_never_goes_to_an_address_that_a_member_chose(monkeypatch, provider):
     monkeypatch.setenv(provider.key_variables[0], KEY)
-    address = provider.base_url.format_map({"resource": "chosen", "region": "chosen"})
+    address = provider.base_url.format_map({"resource": "chosen", "region": "us-east-1"})
     for user, expected in ((make_user("bob"), ""), (make_user("ada", admin=True), KEY)):
         lane = lane_at(address, owner=user, provider=provider.id)
         assert list_endpoints(user)[lane.connection].credentials.key == expected
