@@ -52,7 +52,8 @@ def measure(browser, owner, port, size):
 if __name__ == "__main__":
     print_machine()
     with helper("provider") as port, toolwire() as owner, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium())
-        # The smallest size is the baseline.
-        for size in (2_000, 50_000, 100_000, 200_000):
+        # With no graphics card, Chromium would emulate one on the cores that the page needs.
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu"])
+        # The smallest size is the baseline. A worst case varies, so the largest runs three times.
+        for size in (2_000, 50_000, 100_000, 200_000, 200_000, 200_000):
             measure(browser, owner, port, size)

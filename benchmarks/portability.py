@@ -17,8 +17,9 @@ from tests.support.browser import find_chromium
 TOOLS = 200
 ROUNDS = 20
 MEASURE = """async ([rounds, plain, lossy]) => {
-  const { send } = await import("/static/js/requests.js");
-  const { openPanel } = await import("/static/js/panels.js");
+  const entry = document.querySelector("script[type=module]").src;
+  const { send } = await import(new URL("requests.js", entry));
+  const { openPanel } = await import(new URL("panels.js", entry));
   const times = { "/healthz and a paint": [], "Opening the grid": [], "Opening a cell": [], "An edit": [] };
   async function time(name, start, isDone = () => true) {
     const began = performance.now();
