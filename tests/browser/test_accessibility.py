@@ -29,6 +29,19 @@ def test_no_page_has_a_serious_violation_or_scrolls_sideways(new_page, server, s
     assert problems == []
 
 
+def test_a_lost_connection_shows_over_an_open_panel_on_a_phone(new_page, server):
+    page = new_page(viewport={"width": 390, "height": 800})
+    page.goto(server.url)
+    page.get_by_label("Settings of lane D").click()
+    expect(page.locator("#lane-model")).to_be_visible()
+    server.stop()
+    # Hovering fails on an element that another one covers.
+    page.locator("#socket-state").hover()
+    expect(page.locator("#socket-state")).to_contain_text("Reconnecting")
+    page.goto("about:blank")
+    page.errors[:] = [error for error in page.errors if "WebSocket" not in error and "ws:error" not in error]
+
+
 def tab_to(page, locator):
     for _ in range(120):
         page.keyboard.press("Tab")
