@@ -41,7 +41,6 @@ async def answer(reader, writer):
         writer.write(opening + chat_fragment(text))
         opening = b""
         await writer.drain()
-    await asyncio.sleep(plan.get("linger", 0))
     writer.write(chat_fragment('"}') + chat_frame(finish_reason="tool_calls") + b"data: [DONE]\n\n")
     writer.close()
 

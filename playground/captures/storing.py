@@ -9,6 +9,7 @@ from django.utils.text import Truncator
 
 from playground.captures import codes
 from playground.captures.request import read_request
+from playground.inspector.findings import rank
 from playground.runs.endings import Ending
 from playground.runs.models import Chunk, ChunkBatch, Exchange, Run
 from playground.runs.recording import Recording
@@ -20,7 +21,6 @@ from translators.captures import Capture
 from translators.dialects import DIALECTS
 
 _TITLE_LENGTH = 90
-_WORST_FIRST = ("error", "warning", "info")
 
 
 def store_capture(owner: User | None, capture: Capture, dialect: str) -> Exchange:
@@ -67,7 +67,7 @@ def _with_recorded_headers(capture: Capture) -> Capture:
 
 def _read(capture: Capture, dialect: str) -> tuple[Exchange, Draft]:
     request = read_request(capture, dialect)
-    findings = sorted(request.findings, key=lambda finding: _WORST_FIRST.index(finding.severity))
+    findings = sorted(request.findings, key=rank)
     findings += map(codes.CAPTURE_NOTE.found, capture.notes)
     if dialect != capture.dialect:
         findings.append(codes.DIALECT_CHOSEN.found(f"You chose to read this as {DIALECTS[dialect].label}."))

@@ -26,8 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     _check_workers(options.workers)
-    # Starting makes little garbage, and looking for it takes a tenth of the time. The lifespan turns this back on.
-    gc.disable()
+    if options.workers == 1:
+        # Starting makes little garbage, and looking for it takes a tenth of the time. The lifespan turns this on again.
+        gc.disable()
     import django
     import uvicorn
     from django.conf import settings
@@ -54,7 +55,6 @@ def run(options: argparse.Namespace) -> int:
     )
     print(_greeting(host, listener.getsockname()[1]), flush=True)
     if options.workers > 1:
-        gc.enable()
         Multiprocess(config, sockets=[listener]).run()
     else:
         uvicorn.Server(config).run(sockets=[listener])

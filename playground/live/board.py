@@ -5,6 +5,8 @@ room fills from its follower.
 """
 
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
 from string import ascii_uppercase
 
 from django.http import QueryDict
@@ -35,6 +37,7 @@ READ_ONLY_SECTIONS = {"inputs": "sessions/_inputs.html"}
 # The failure box already says these.
 _FAILURE_CODES = {"provider-error", "stream-cut"}
 MAX_TURN_FINDINGS = 6
+MAX_REQUEST_FINDINGS = 50
 
 
 def cards_marker(exchange_id: int) -> SafeString:
@@ -59,6 +62,13 @@ class Turn:
         """Those of the reply that no card and no failure box shows."""
         findings = self.exchange.reply.findings
         return [f for f in findings if f.call_id is None and f.code not in _FAILURE_CODES][:MAX_TURN_FINDINGS]
+
+    @property
+    def refusal_causes(self) -> list[Finding]:
+        """What was known to be wrong with a request that got a 400. A row of one code gives its first."""
+        findings = self.exchange.request_findings[:MAX_REQUEST_FINDINGS] if self.exchange.status == 400 else []
+        errors = (finding for finding in findings if finding.severity == "error")
+        return [next(alike) for _, alike in groupby(errors, attrgetter("code"))]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.utils.safestring import SafeString
 
+from playground.inspector.findings import rank
 from playground.portability.judging import Cell
 from playground.web.highlight import highlight_value
 from translators.findings import Finding
@@ -16,7 +17,6 @@ from translators.target import Target
 from translators.tool import Tool
 
 MAX_CHANGES = 60
-_WORST_FIRST = ("error", "warning", "info")
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def side_by_side(tool: Tool, tools: Sequence[Tool], target: Target, cell: Cell) 
     translated = sent_schema(tool, target, tools)
     sent = translated.schema
     differences = list(_differences(tool, translated))
-    findings = sorted(cell.findings, key=lambda finding: _WORST_FIRST.index(finding.severity))
+    findings = sorted(cell.findings, key=rank)
     changes = [_place(finding, tool, translated, differences) for finding in findings[:MAX_CHANGES]]
     authored_marks, sent_marks = {}, dict.fromkeys(differences, "info")
     for change in reversed(changes):

@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.tour import tour
-from tests.support.browser import expect_lanes
+from tests.support.browser import expect_lanes, forgive_lost_socket
 
 # Preloading would inject styles, which the content security policy refuses.
 AXE_OPTIONS = {"preload": False, "resultTypes": ["violations"]}
@@ -39,7 +39,7 @@ def test_a_lost_connection_shows_over_an_open_panel_on_a_phone(new_page, server)
     page.locator("#socket-state").hover()
     expect(page.locator("#socket-state")).to_contain_text("Reconnecting")
     page.goto("about:blank")
-    page.errors[:] = [error for error in page.errors if "WebSocket" not in error and "ws:error" not in error]
+    forgive_lost_socket(page)
 
 
 def tab_to(page, locator):

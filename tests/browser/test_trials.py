@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import expect_lanes, expect_saved, press_run
+from tests.support.browser import expect_lanes, expect_saved, forgive_lost_socket, press_run
 
 
 def start_repeat(page, times):
@@ -57,4 +57,4 @@ def test_a_restart_during_a_repeat_keeps_every_finished_trial(page, start_server
     server.start()
     expect_lanes(page, "cancelled", 4)
     assert all(int(kept) >= count for kept, count in zip(passed.all_inner_texts(), seen, strict=True))
-    page.errors[:] = [error for error in page.errors if "WebSocket" not in error and "ws:error" not in error]
+    forgive_lost_socket(page)

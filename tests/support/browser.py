@@ -61,3 +61,7 @@ def expect_lanes(page, state, count):
 
 def expect_saved(page):
     expect(page.locator("#save-state")).to_have_text("Saved")
+
+
+def forgive_lost_socket(page):
+    page.errors[:] = [error for error in page.errors if "WebSocket" not in error and "ws:error" not in error]

@@ -12,10 +12,10 @@ from pydantic_core import from_json, to_json
 
 from translators.decoding.wire_values import excerpt, nests_deeper, storable
 from translators.limits import MAX_NESTING
+from translators.surrogates import ESCAPED_SURROGATE
 from translators.values import JsonObject
 
 _SPACE = re.compile(r"\s*")
-_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _PLACEHOLDERS: tuple[Any, ...] = ({}, None, "")
 _JSON_TYPES = {list: "an array", str: "a string", bool: "a boolean", int: "a number", float: "a number"}
 _TOO_DEEP = f"they nest more than {MAX_NESTING} levels deep"
@@ -142,7 +142,7 @@ def _parse(text: str) -> Arguments:
     elif nests_deeper(text, MAX_NESTING):
         result.problem = _TOO_DEEP
     else:
-        result.value = storable(value, result.replaced) if _ESCAPED_SURROGATE.search(text) else value
+        result.value = storable(value, result.replaced) if ESCAPED_SURROGATE.search(text) else value
     return result
 
 

@@ -2,16 +2,15 @@
 
 import json
 import math
-import re
 from typing import Any
 
 from pydantic_core import from_json
 
 from translators.limits import MAX_NESTING
+from translators.surrogates import SURROGATE
 from translators.untyped import as_string
 from translators.values import JsonObject
 
-SURROGATE = re.compile("[\ud800-\udfff]")
 # Where `from_json` stops too. Deeper values could overflow the stack of whatever walks them.
 _MAX_FRAME_NESTING = 200
 _MAX_COUNT = 2**53

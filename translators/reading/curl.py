@@ -7,9 +7,10 @@ from urllib.parse import unquote
 
 from translators.errors import InputError
 from translators.reading.credentials import REMOVED, is_credential_header, looks_like_key, strip_url
-from translators.reading.plain import SURROGATE, Place
+from translators.reading.plain import Place
 from translators.reading.shell import Word, split_commands
 from translators.reading.text import decode_text, error_at, place_of
+from translators.surrogates import SURROGATE
 
 _SHELL_START = re.compile(
     r"(?:\s++|#[^\n]*+)*+(?:[$>%] ++)?(?:[\w/]*curl(?:\.exe)?\s|(?:export|set|echo|cat) |[A-Z_]++=)"

@@ -14,6 +14,7 @@ from translators.reading.literals import looks_like_literal, read_literals
 from translators.reading.plain import Document, Place
 from translators.reading.text import decode_text, error_at
 from translators.reading.yaml_data import read_yaml
+from translators.surrogates import ESCAPED_SURROGATE, SURROGATE
 
 MAX_PROBLEMS = 50
 _MAX_BLOCKS = 200
@@ -21,7 +22,6 @@ _MAX_DOCUMENTS = 200_000
 _FENCED = re.compile(r"^(`{3,}+|~{3,}+)[^\n`]*+\n(.*?)(?:(?:^ *+|(?<=[\]}]))\1[`~]*+ *+$|\Z)", re.DOTALL | re.MULTILINE)
 _ONE_LINE_FENCE = re.compile(r"\s*+(`++)(?:json)?(?=\s*+[\[{])")
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
-_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _QUOTED_KEY = re.compile(r"""["'”’]\s*+:""")
 
 
@@ -156,7 +156,7 @@ def _load_json(text: str) -> Any:
         )
         if nests_too_deep(value):
             raise ValueError(plain.TOO_DEEP)
-        if _ESCAPED_SURROGATE.search(text) or plain.SURROGATE.search(text):
+        if ESCAPED_SURROGATE.search(text) or SURROGATE.search(text):
             json.dumps(value, ensure_ascii=False).encode()
     except json.JSONDecodeError:
         raise

@@ -14,6 +14,7 @@ from translators.pointers import join_pointer
 from translators.reading import plain
 from translators.reading.plain import Document, Place
 from translators.reading.text import error_at, place_of
+from translators.surrogates import SURROGATE
 
 _GAP = re.compile(r"(?:[\s\u200b\ufeff]++|//[^\n]*+|#[^\n]*+|/\*.*?\*/)*+", re.DOTALL)
 _STRING = re.compile(
@@ -162,9 +163,7 @@ class _Parser:
             return None
         string = "".join(pieces)
         try:
-            return (
-                string.encode("utf-16", "surrogatepass").decode("utf-16") if plain.SURROGATE.search(string) else string
-            )
+            return string.encode("utf-16", "surrogatepass").decode("utf-16") if SURROGATE.search(string) else string
         except UnicodeDecodeError:
             raise error_at(self.text, start, plain.LONE_SURROGATE) from None
 

@@ -1,7 +1,6 @@
 """What every syntax must come down to: plain JSON data within the limits."""
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,6 @@ TOO_MANY = f"The input is past the limit of {MAX_IMPORT_VALUES:,} values."
 NOT_FINITE = "JSON has no NaN or infinity. Write a finite number, or leave the key out."
 LONE_SURROGATE = "This string holds half of a surrogate pair, which is not a character."
 REPEATED_KEY = "This key appears twice in one object, with different values. Remove one."
-SURROGATE = re.compile("[\ud800-\udfff]")
 _MAX_DIGITS = 4000
 
 Place = tuple[int, int]
