@@ -1,6 +1,5 @@
 import threading
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import expect_lanes, expect_saved, press_run
@@ -74,7 +73,7 @@ def test_growing_arguments_are_followed_until_the_reader_scrolls_away(page, serv
     away.set()
     expect(box).to_contain_text("1,")
     page.evaluate("new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)))")
-    assert box.evaluate("box => box.scrollTop") == pytest.approx(40, abs=10)
+    assert box.evaluate("box => box.scrollTop") == 40
     box.evaluate("box => box.scrollTop = box.scrollHeight")
     back.set()
     expect(box).to_contain_text("2,")
