@@ -1,3 +1,6 @@
+import pytest
+from channels.layers import channel_layers
+
 pytest_plugins = [
     "tests.support.browser",
     "tests.support.engine",
@@ -10,3 +13,9 @@ pytest_plugins = [
     "tests.support.cluster",
     "tests.support.tainted",
 ]
+
+
+@pytest.fixture(autouse=True)
+def _own_channel_layer():
+    """A layer's locks belong to one event loop, and each test has its own."""
+    channel_layers.backends.clear()

@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 GROUP = "toolwire"
 RETRY_S = 1
 REJOIN_S = 5
+RECANCEL_S = 0.1
 MAX_UNSENT = 1000
 # In place of a session's id.
 EVERY_SESSION = "*"
@@ -129,7 +130,13 @@ class Bus:
             self._note_layer(is_up=True)
             await asyncio.sleep(REJOIN_S)
 
-        await asyncio.gather(*map(self._keep_trying, (send, receive, rejoin)))
+        tasks = [asyncio.create_task(self._keep_trying(step)) for step in (send, receive, rejoin)]
+        try:
+            await asyncio.wait(tasks)
+        finally:
+            # redis-py can swallow a cancellation that comes as a write completes, and the step then goes on for good.
+            while running := [task for task in tasks if task.cancel()]:
+                await asyncio.wait(running, timeout=RECANCEL_S)
 
     async def _keep_trying(self, step: Callable[[], Any]) -> None:
         while True:
