@@ -1,12 +1,12 @@
 """Where a provider lists its models, and how to read one page of the list."""
 
-import json
 import re
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from translators.errors import InputError
+from translators.json_text import JsonError, load_json
 from translators.providers import provider_of, request_url
 from translators.target import Target
 from translators.untyped import as_object, as_string
@@ -48,8 +48,8 @@ def parse_model_list(body: Any, target: Target) -> tuple[list[str], str | None]:
     """The ids on one page, and the cursor for the next if there is one. `body` is parsed JSON or its bytes."""
     if isinstance(body, bytes | str):
         try:
-            body = json.loads(body)
-        except (ValueError, RecursionError) as error:
+            body = load_json(body, lenient=True)
+        except JsonError as error:
             raise InputError("The model list is not JSON.") from error
     page = as_object(body)
     entries = body if isinstance(body, list) else next((page[name] for name in _LIST_FIELDS if name in page), "")

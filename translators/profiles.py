@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationError, field_validator
 
+from translators.json_text import reload_json
 from translators.model_rules import MODEL_FAMILY, MODEL_RULES, ModelRule
 from translators.providers import EVERY_DIALECT, Provider, provider_of
 from translators.target import Issuer, Target
@@ -191,7 +192,7 @@ def _resolve(dialect: str, provider_id: str, model: str, strict: bool, legacy: b
             traits |= rule.traits | {"refused_efforts": efforts}
     if legacy:
         traits |= _LEGACY_FUNCTIONS
-    overrides, ignored = _usable(json.loads(overrides_json))
+    overrides, ignored = _usable(reload_json(overrides_json))
     profile = Profile(**(traits | overrides | {"ignored_overrides": ignored}))
     lenient, enforced = profile.lenient_schema_rules, profile.strict_schema_rules
     if "schema_rules" in overrides:

@@ -9,13 +9,13 @@ from playground.captures import codes
 from playground.sessions.draft import CAPTURED, Draft, Lane, ToolEntry
 from translators.captures import Capture
 from translators.conversation import Conversation
-from translators.decoding.wire_values import well_formed
 from translators.errors import InputError
 from translators.findings import Finding
 from translators.limits import MAX_NESTING, nests_too_deep
 from translators.providers import PROVIDERS
 from translators.requests import check_request, detect_request_dialect, parse_request, parse_target
 from translators.target import Target
+from translators.text import well_formed
 
 # Room for the deepest schema in its envelope, and still within what a stored session can be read back from.
 _MAX_DEPTH = 2 * MAX_NESTING

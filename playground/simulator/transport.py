@@ -1,11 +1,10 @@
 """The simulator's HTTP face: routes a request to its dialect and sends the answer at a watchable pace."""
 
 import asyncio
-import json
 import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import Any
 
 import httpx
 
@@ -26,6 +25,7 @@ from playground.simulator.prompt import ProviderError
 from playground.simulator.script import plan_answer
 from playground.simulator.signatures import digest
 from playground.simulator.wire import Dialect, Incoming, json_bytes
+from translators.json_text import JsonError, load_json
 
 BASE_URL = "https://simulator.invalid"
 TRIAL_HEADER = "x-simulator-trial"
@@ -44,6 +44,7 @@ _DIALECTS = [
         cohere,
     )
 ]
+_TOO_DEEP = "The request is nested too deeply."
 _SHORTEST_WAIT_S = 0.2
 _WAIT_SPREAD_S = 0.3
 _STREAM_S = 2.0
@@ -99,7 +100,7 @@ def _respond(request: httpx.Request) -> _Response:
     except ProviderError as error:
         return _refuse(dialect, error)
     except RecursionError:
-        return _refuse(dialect, ProviderError("The request is nested too deeply."))
+        return _refuse(dialect, ProviderError(_TOO_DEEP))
 
 
 def _answer(dialect: Dialect, request: httpx.Request) -> _Response:
@@ -116,13 +117,11 @@ def _answer(dialect: Dialect, request: httpx.Request) -> _Response:
 
 def _parse_body(content: bytes) -> Any:
     try:
-        return json.loads(content, parse_constant=_refuse_constant)
-    except ValueError as error:
-        raise ProviderError(f"The request body is not valid JSON: {error}") from error
-
-
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not a JSON value")
+        return load_json(content)
+    except JsonError as error:
+        if error.fault == "nesting":
+            raise ProviderError(_TOO_DEEP) from error
+        raise ProviderError(f"The request body is not valid JSON: {error.cause} at {error.place}.") from error
 
 
 def _refuse(dialect: Dialect, error: ProviderError) -> _Response:

@@ -14,14 +14,15 @@ from translators.captures.scrubbing import scrub_capture, secrets_in_command
 from translators.captures.transcripts import read_transcript
 from translators.decoding.detect import detect_reply_dialect, dialect_of_payload
 from translators.errors import InputError
+from translators.json_text import JsonError, load_json
 from translators.limits import MAX_IMPORT_BYTES, MEGABYTE
 from translators.reading.curl import looks_like_curl, parse_curl
 from translators.reading.documents import read_document
 from translators.reading.text import decode_text
+from translators.text import WIDE_ENCODINGS, encoding_of
 
 _SNIFFED_BYTES = 64_000
 _GZIP = b"\x1f\x8b"
-_WIDE_TEXT = re.compile(rb"\xff\xfe|\xfe\xff|\x00\x00\xfe\xff|(?:[\t-~]\x00){2}|(?:\x00[\t-~]){2}")
 _FENCED = re.compile(rb"\s*+```[^\n`]*+\n(.*\n)```\s*+", re.DOTALL)
 _COMMENT_LINES = re.compile(rb"(?:\s*+(?:#|//)[^\n]*+\n)++\s*+")
 _HAR_START = re.compile(rb'\s*+\{\s*+"log"\s*+:\s*+\{')
@@ -53,7 +54,7 @@ def _unwrap(data: bytes) -> tuple[bytes, list[str]]:
     if data.startswith(_GZIP):
         data = _gunzip(data)
         notes.append("The file was unpacked from gzip.")
-    if _WIDE_TEXT.match(data):
+    if encoding_of(data) in WIDE_ENCODINGS:
         data = decode_text(data).encode()
         notes.append("The file was converted to UTF-8, with plain line ends.")
     elif data.startswith(codecs.BOM_UTF8):
@@ -111,8 +112,8 @@ def _read_exchange(data: bytes) -> list[Capture]:
 
 def _request_capture(data: bytes, document: Any) -> Capture:
     try:
-        json.loads(data)
-    except ValueError:
+        load_json(data)
+    except JsonError:
         note = "The request was not strict JSON in UTF-8, so it was rewritten as that."
         return Capture(request_body=json.dumps(document, ensure_ascii=False).encode(), notes=(note,))
     return Capture(request_body=data)
@@ -148,12 +149,9 @@ def _read_command(data: bytes) -> Capture:
 def _read_archive(data: bytes) -> list[Capture]:
     # Not `read_json`: a browser's HAR may hold broken text from any page, which must not hide the model calls.
     try:
-        return _archived_calls(json.loads(data.decode(errors="replace"), strict=False))
-    except json.JSONDecodeError as error:
-        reason = f"This HAR is not valid JSON: {error.msg.removesuffix(' at')}."
-        raise InputError(reason, line=error.lineno, column=error.colno) from error
-    except RecursionError as error:
-        raise InputError("This HAR is nested too deeply.") from error
+        return _archived_calls(load_json(data, lenient=True))
+    except JsonError as error:
+        raise InputError(f"This HAR is not valid JSON: {error.cause}.", line=error.line, column=error.column) from error
 
 
 def _archived_calls(document: Any) -> list[Capture]:

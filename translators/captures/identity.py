@@ -1,6 +1,5 @@
 """Works out a capture's dialect, provider and model."""
 
-import json
 import re
 from dataclasses import replace
 from typing import Any
@@ -8,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from translators.captures.capture import Capture
 from translators.decoding.detect import detect_reply_dialect
+from translators.json_text import JsonError, load_json
 from translators.providers import PROVIDERS
 from translators.requests import detect_request_dialect
 
@@ -46,8 +46,8 @@ def identify(capture: Capture) -> Capture:
 
 def request_object(body: bytes | None) -> dict[str, Any]:
     try:
-        document = json.loads(body or b"{}")
-    except (ValueError, RecursionError):
+        document = load_json(body or b"{}", non_finite=float)
+    except JsonError:
         return {}
     return document if isinstance(document, dict) else {}
 

@@ -11,12 +11,15 @@ from translators.decoding.journal import Journal
 from translators.decoding.outcome import Outcome
 from translators.decoding.recovery import Recovery
 from translators.decoding.text_flow import TextFlow
-from translators.decoding.wire_values import as_label, storable, well_formed
+from translators.decoding.wire_values import as_label, storable
 from translators.events import ArgumentsDelta, NativeStarted, ReasoningDelta, Stopped
 from translators.findings import reply_codes as codes
 from translators.parts import Native, Part, Reasoning, Text
 from translators.reply import StopReason
 from translators.target import Target
+from translators.text import (
+    well_formed,
+)
 from translators.tool import Tool
 from translators.values import JsonObject
 

@@ -1,21 +1,24 @@
 """From a call's fragments to its arguments. Framing is mended where it has one reading; broken JSON never is."""
 
 import json
-import math
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
-from pydantic_core import from_json, to_json
-
-from translators.decoding.wire_values import excerpt, nests_deeper, storable
+from translators.decoding.wire_values import excerpt, storable
+from translators.json_text import (
+    JsonError,
+    Pairs,
+    load_json,
+    load_json_at,
+)
 from translators.limits import MAX_NESTING
-from translators.surrogates import ESCAPED_SURROGATE
 from translators.values import JsonObject
 
 _SPACE = re.compile(r"\s*")
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _PLACEHOLDERS: tuple[Any, ...] = ({}, None, "")
 _JSON_TYPES = {list: "an array", str: "a string", bool: "a boolean", int: "a number", float: "a number"}
 _TOO_DEEP = f"they nest more than {MAX_NESTING} levels deep"
@@ -85,80 +88,43 @@ def _without_repeats(joined: Arguments) -> Arguments:
 
 
 def _split_values(text: str) -> list[tuple[str, Any]]:
-    values, decoder, at = [], json.JSONDecoder(), 0
+    values, at = [], 0
     while (space := _SPACE.match(text, at)) and (start := space.end()) < len(text):
         try:
-            value, at = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError):
-            return []
-        if nests_deeper(text[start:at], MAX_NESTING):
+            value, at = load_json_at(text, start, max_nesting=MAX_NESTING)
+        except JsonError:
             return []
         values.append((text[start:at], value))
     return values
 
 
-def _parse_plain(text: str) -> JsonObject | None:
-    """Parse an object that has nothing to report, several times faster than with hooks that say what is wrong."""
-    try:
-        value = from_json(text, allow_inf_nan=False)
-        written = to_json(value)
-    except (ValueError, TypeError):
-        return None
-    # A repeated key takes its colon with it when the value is written again.
-    is_faithful = written.count(b":") == text.count(":") and "\\u003" not in text and b"Infinity" not in written
-    return value if is_faithful and isinstance(value, dict) and not nests_deeper(text, MAX_NESTING) else None
-
-
 def _parse(text: str) -> Arguments:
-    if (plain := _parse_plain(text)) is not None:
-        return Arguments(text, plain)
     result = Arguments(text)
 
-    def build_object(pairs: list[tuple[str, Any]]) -> JsonObject:
-        built = dict(pairs)
-        if len(built) < len(pairs):
-            result.repeated_keys += [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]
-        return built
+    def note_repeats(pairs: Pairs) -> None:
+        result.repeated_keys += [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]
 
     try:
-        value = json.loads(
-            text if text.strip() else "null",
-            object_pairs_hook=build_object,
-            parse_float=_finite,
-            parse_constant=_finite,
-        )
-    except json.JSONDecodeError as error:
-        return Arguments(text, problem=_describe(error))
-    except RecursionError:
-        return Arguments(text, problem=_TOO_DEEP)
-    except ValueError as error:
-        return Arguments(text, problem=str(error).partition(";")[0])
+        value = load_json(text if text.strip() else "null", max_nesting=MAX_NESTING, on_repeats=note_repeats)
+    except JsonError as error:
+        return Arguments(text, problem=_describe(error, text))
     if isinstance(value, str) and (inner := _parse(value)).value is not None:
         return replace(inner, mends=("were encoded twice, as a JSON string that holds the JSON",))
     if value is None:
         result.value = {}
     elif not isinstance(value, dict):
         result.problem = f"they are {_JSON_TYPES[type(value)]}, not an object"
-    elif nests_deeper(text, MAX_NESTING):
-        result.problem = _TOO_DEEP
     else:
-        result.value = storable(value, result.replaced) if ESCAPED_SURROGATE.search(text) else value
+        result.value = storable(value, result.replaced) if _ESCAPED_SURROGATE.search(text) else value
     return result
 
 
-def _finite(literal: str) -> float:
-    number = float(literal)
-    if not math.isfinite(number):
-        raise ValueError(f"{excerpt(literal)} is not a number that JSON can hold")
-    return number
-
-
-def _describe(error: json.JSONDecodeError) -> str:
-    text, at = error.doc, error.pos
-    cause = error.msg.removesuffix(" at").removesuffix(" starting").partition(" (")[0]
-    place = f"line {error.lineno}, column {error.colno}"
+def _describe(error: JsonError, text: str) -> str:
+    if error.fault != "syntax":
+        return _TOO_DEEP if error.fault == "nesting" else error.cause
+    cause, at = error.cause, error.offset
     near = f"near `{excerpt(text[at:], 24)}`" if at < len(text) else "where the text ends"
-    return f"{cause[0].lower()}{cause[1:]} at {place}, {near}{_likely_cause(text, at)}"
+    return f"{cause[0].lower()}{cause[1:]} at {error.place}, {near}{_likely_cause(text, at)}"
 
 
 def _likely_cause(text: str, at: int) -> str:

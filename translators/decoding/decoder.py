@@ -1,25 +1,24 @@
 """Bytes in, events out. Any split of the bytes gives the same reply, and no bytes make it raise."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
-
-from pydantic_core import from_json
 
 from translators.decoding.accumulator import Accumulator
 from translators.decoding.detect import dialect_of_payload
 from translators.decoding.failures import Failure, holds_error, looks_like_error, named_failure, read_failure, read_page
 from translators.decoding.journal import MAX_FINDINGS_PER_CODE
 from translators.decoding.readers import READERS
-from translators.decoding.wire_values import as_label, excerpt, load_leniently, well_formed
+from translators.decoding.wire_values import as_label, excerpt
 from translators.errors import InputError
 from translators.events import Event
 from translators.findings import reply_codes as codes
 from translators.framing import Frame, Framer
+from translators.json_text import JsonError, load_clean_json, load_json
 from translators.limits import MAX_REPLY_BYTES, MEGABYTE
 from translators.profiles import issuer_of
 from translators.reply import Reply, ReplyError
 from translators.target import Target
+from translators.text import well_formed
 from translators.tool import Tool
 from translators.values import JsonObject
 
@@ -109,7 +108,7 @@ class Decoder:
             journal.frame = frame.index
             try:
                 try:
-                    payload = from_json(frame.data)
+                    payload = load_clean_json(frame.data)
                 except ValueError:
                     payload = None
                 if type(payload) is not dict or frame.damage or frame.is_error:
@@ -157,14 +156,11 @@ class Decoder:
 
     def _parse_leniently(self, frame: Frame, text: str) -> tuple[Any, str]:
         try:
-            payload = load_leniently(text)
-        except json.JSONDecodeError as error:
-            return (
-                None,
-                f"it is not JSON from line {error.lineno}, column {error.colno}: `{excerpt(text[error.pos :])}`",
-            )
-        except ValueError as error:
-            return None, str(error).partition(";")[0]
+            payload = load_json(text, lenient=True)
+        except JsonError as error:
+            if error.fault != "syntax":
+                return None, error.cause
+            return None, f"it is not JSON from {error.place}: `{excerpt(text[error.offset :])}`"
         self._accumulator.expects_surrogates = True
         if text.count("\ufffd") > frame.data.count("\ufffd".encode()):
             self._journal.report(codes.VALUE_REPLACED, "Bytes that are not UTF-8 were replaced with U+FFFD.")

@@ -1,7 +1,7 @@
 """Tells a reply's dialect from its bytes."""
 
-from translators.decoding.wire_values import load_leniently
 from translators.framing import Frame, Framer
+from translators.json_text import JsonError, load_json
 from translators.untyped import as_object, as_string
 from translators.values import JsonObject
 
@@ -52,8 +52,8 @@ def _first_dialect(frames: list[Frame]) -> str | None:
         if frame.binary and not frame.damage:
             return "bedrock-converse"
         try:
-            payload = as_object(load_leniently(frame.data.decode(errors="replace")))
-        except ValueError:
+            payload = as_object(load_json(frame.data, lenient=True))
+        except JsonError:
             continue
         if dialect := dialect_of_payload(payload, frame.name):
             return dialect

@@ -5,12 +5,17 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic_core import from_json
-
-from translators.decoding.wire_values import as_count, as_label, excerpt, well_formed
+from translators.decoding.wire_values import as_count, as_label, excerpt
 from translators.findings import Blame
 from translators.findings.reply_codes import PROVIDER_ERROR
+from translators.json_text import (
+    JsonError,
+    load_json,
+)
 from translators.reply import ReplyError
+from translators.text import (
+    well_formed,
+)
 from translators.untyped import as_object, as_objects, as_string
 from translators.values import JsonObject
 
@@ -179,8 +184,8 @@ def _read_note(fields: JsonObject) -> str:
     if not isinstance(upstream, str):
         return ""
     try:
-        upstream = _read_message(as_object(as_object(from_json(well_formed(upstream))).get("error")))[0] or upstream
-    except ValueError:
+        upstream = _read_message(as_object(as_object(load_json(upstream, lenient=True)).get("error")))[0] or upstream
+    except JsonError:
         upstream = upstream.strip()
     return f"The upstream host said: {excerpt(upstream, 500)}"
 

@@ -5,10 +5,12 @@ from collections.abc import Hashable
 from typing import Any
 
 from translators.decoding.drafts import CallDraft
-from translators.decoding.wire_values import well_formed
 from translators.events import Event, Found
 from translators.findings import Finding, FindingKind
 from translators.findings.reply_codes import IRREGULAR_STREAM
+from translators.text import (
+    well_formed,
+)
 
 # A hostile body could otherwise yield a finding for every few bytes.
 MAX_FINDINGS_PER_CODE = 200

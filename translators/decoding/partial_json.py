@@ -2,18 +2,19 @@
 
 from typing import Any
 
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
-from translators.decoding.wire_values import nests_deeper, storable, well_formed
+from translators.decoding.wire_values import storable
+from translators.json_text import (
+    load_json_prefix,
+    nests_deeper,
+)
 from translators.limits import MAX_NESTING
 
 
 def parse_prefix(text: str) -> Any:
     """Return the value so far, or None if nothing parses yet. Its cost grows with the text: call it per repaint."""
-    try:
-        value = from_json(well_formed(text), allow_partial="trailing-strings", allow_inf_nan=False)
-        written = to_json(value).decode()
-    except ValueError:
-        return None
+    value = load_json_prefix(text)
+    written = to_json(value)
     # Walking the value costs far more than the parse, so it is done only when there may be something to replace.
-    return storable(value, set()) if "Infinity" in written or nests_deeper(written, MAX_NESTING) else value
+    return storable(value, set()) if b"Infinity" in written or nests_deeper(written, MAX_NESTING) else value

@@ -6,10 +6,13 @@ from translators.decoding.arguments import read_arguments
 from translators.decoding.calls import CallBook
 from translators.decoding.drafts import CallDraft
 from translators.decoding.journal import Journal
-from translators.decoding.wire_values import excerpt, well_formed
+from translators.decoding.wire_values import excerpt
 from translators.events import ArgumentsDelta
 from translators.findings.reply_codes import LEAKED_CALL
 from translators.leaks import LeakedCall, LeakFailed, LeakGrew
+from translators.text import (
+    well_formed,
+)
 
 
 class Recovery:

@@ -1,21 +1,15 @@
 """Reading untrusted JSON: any field may have any type, and not every value can be saved or sent on."""
 
-import json
 import math
 from typing import Any
 
-from pydantic_core import from_json
-
+from translators.json_text import JsonError, load_json
 from translators.limits import MAX_NESTING
-from translators.surrogates import SURROGATE
+from translators.text import has_lone_surrogate, well_formed
 from translators.untyped import as_string
 from translators.values import JsonObject
 
-# Where `from_json` stops too. Deeper values could overflow the stack of whatever walks them.
-_MAX_FRAME_NESTING = 200
 _MAX_COUNT = 2**53
-_ONE_BRACKET_KIND = bytes.maketrans(b"{}", b"[]")
-_NOT_STRUCTURE = bytes(byte for byte in range(256) if byte not in b'"{}[]')
 
 
 class Pieces(list[str]):
@@ -60,51 +54,21 @@ def extend_list(fields: JsonObject, key: str, items: list[Any]) -> None:
     fields[key] += items
 
 
-def well_formed(text: str) -> str:
-    """Join surrogate pairs, and replace the halves that are left."""
-    if text.isascii() or not SURROGATE.search(text):
-        return text
-    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-
-
-def nests_deeper(text: str, limit: int) -> bool:
-    """Measure valid JSON text by peeling its innermost brackets, which is many times faster than walking its value."""
-    if text.count("{") + text.count("[") <= limit:
-        return False
-    unescaped = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
-    brackets = b"".join(unescaped.translate(_ONE_BRACKET_KIND, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')[::2])
-    for _ in range(limit):
-        brackets = brackets.replace(b"[]", b"")
-    return bool(brackets)
-
-
-def load_leniently(text: str) -> Any:
-    """Parse what `from_json` refuses: half surrogate pairs and raw control characters. Raises `ValueError`."""
-    try:
-        value = json.loads(text, strict=False)
-        if not nests_deeper(text, _MAX_FRAME_NESTING):
-            return value
-    except RecursionError:
-        pass
-    raise ValueError(f"it nests more than {_MAX_FRAME_NESTING} levels deep")
-
-
 def storable(value: Any, replaced: set[str], depth: int = 0) -> Any:
     """Copy `value` so that it can be saved as JSON, and name in `replaced` what had to go."""
     if isinstance(value, JsonPieces):
         text = well_formed("".join(value))
         try:
-            value = from_json(text or "{}")
-        except ValueError:
+            value = load_json(text or "{}", non_finite=float)
+        except JsonError:
             replaced.add("a server tool's input that is not JSON")
             value = {}
     elif isinstance(value, Pieces):
         value = "".join(value)
     if isinstance(value, str):
-        text = well_formed(value)
-        if text is not value and text.count("\ufffd") > value.count("\ufffd"):
+        if has_lone_surrogate(value):
             replaced.add("half a surrogate pair")
-        return text
+        return well_formed(value)
     if isinstance(value, float) and not math.isfinite(value):
         replaced.add("a number that is not finite")
         return None

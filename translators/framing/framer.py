@@ -1,12 +1,11 @@
 """Tells the framing from the first bytes, since content types are often wrong and captures have none."""
 
-from pydantic_core import from_json
-
 from translators.framing.encodings import MARKS, MarkedSplitter
 from translators.framing.event_stream import EventStreamSplitter
 from translators.framing.frame import Frame, Splitter
 from translators.framing.json_values import LineSplitter, PageSplitter, ValueSplitter
 from translators.framing.sse import SseSplitter
+from translators.json_text import load_clean_json
 
 _LONGEST_MARK = max(map(len, MARKS))
 # An event stream opens with the high byte of a length below 32 MiB.
@@ -78,7 +77,7 @@ class Framer:
         if not line_end and not is_last:
             return []
         try:
-            from_json(line)
+            load_clean_json(line)
         except ValueError:
             return self._start(ValueSplitter(in_array=False))
         return self._start(LineSplitter())

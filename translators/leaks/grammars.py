@@ -6,7 +6,7 @@ from translators.leaks.cursor import NoCallError, Reading
 from translators.leaks.literals import read_members
 from translators.leaks.preview import EnvelopeWatch
 from translators.leaks.results import LeakedCall
-from translators.leaks.source import Calls, Grammar, Source, load_json, one_call
+from translators.leaks.source import Calls, Grammar, Source, load_call_json, one_call
 
 _NAME_KEYS = ("name", "tool_name", "tool")
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")
@@ -15,7 +15,7 @@ _HARMONY_WORDS = re.compile(r"[\w .=-]*")
 
 
 def _from_envelopes(text: str) -> list[LeakedCall]:
-    value, calls = load_json(text), []
+    value, calls = load_call_json(text), []
     for envelope in value if isinstance(value, list) and value else [value]:
         fields = envelope if isinstance(envelope, dict) else {}
         fields = fields["function"] if isinstance(fields.get("function"), dict) else fields
@@ -169,7 +169,7 @@ def _declared_calls(source: Source) -> Calls:
     watch = EnvelopeWatch(source.preview)
     watch.write(source.held()[start:])
     yield from source.bracketed(depth + 1, watch.write)
-    value = load_json(text := source.held()[start:])
+    value = load_call_json(text := source.held()[start:])
     # A tool's definition has a name and `parameters` too.
     for envelope in value if isinstance(value, list) else [value]:
         if not isinstance(envelope, dict) or "description" in envelope or not envelope.keys() & _ARGUMENT_KEYS:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from translators.json_text import JsonError, load_json
 from translators.leaks.cursor import Cursor, NoCallError, Reading
 from translators.leaks.preview import Preview
 from translators.leaks.results import LeakedCall
@@ -31,7 +32,7 @@ class Source(Cursor):
         self.preview.begin(name, family)
         self.preview.write("{")
         text = "{" + (yield from self.bracketed(1, self.preview.write))
-        load_json(text)
+        load_call_json(text)
         return one_call(name, text, family)
 
 
@@ -43,11 +44,11 @@ def one_call(name: str, arguments: Any, family: str = "") -> list[LeakedCall]:
     return [LeakedCall(family, name, text)]
 
 
-def load_json(text: str) -> Any:
+def load_call_json(text: str) -> Any:
     try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise NoCallError(f"its JSON does not parse at {place} ({error.msg.removesuffix(' at')})") from error
-    except (ValueError, RecursionError) as error:
-        raise NoCallError("its JSON nests too deep or has too long a number") from error
+        # NaN still makes a call, whose arguments are then reported as broken.
+        return load_json(text, non_finite=float)
+    except JsonError as error:
+        if error.fault != "syntax":
+            raise NoCallError("its JSON nests too deep or has too long a number") from error
+        raise NoCallError(f"its JSON does not parse at {error.place} ({error.cause})") from error

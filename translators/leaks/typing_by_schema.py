@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from pydantic_core import from_json
-
+from translators.json_text import JsonError, load_json
 from translators.pointers import resolve_pointer
 from translators.values import JsonObject
 
@@ -34,8 +33,8 @@ def read_json_or_text(text: str) -> Any:
     if text.strip().lower() in _WORDS:
         return _WORDS[text.strip().lower()]
     try:
-        return from_json(text, allow_inf_nan=False)
-    except ValueError:
+        return load_json(text, surrogates="refuse")
+    except JsonError:
         return text
 
 

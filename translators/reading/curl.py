@@ -9,8 +9,12 @@ from translators.errors import InputError
 from translators.reading.credentials import REMOVED, is_credential_header, looks_like_key, strip_url
 from translators.reading.plain import Place
 from translators.reading.shell import Word, split_commands
-from translators.reading.text import decode_text, error_at, place_of
-from translators.surrogates import SURROGATE
+from translators.reading.text import decode_text
+from translators.text import (
+    error_at,
+    place_of,
+    well_formed,
+)
 
 _SHELL_START = re.compile(
     r"(?:\s++|#[^\n]*+)*+(?:[$>%] ++)?(?:[\w/]*curl(?:\.exe)?\s|(?:export|set|echo|cat) |[A-Z_]++=)"
@@ -105,7 +109,6 @@ def _scrubbed(body: str, secrets: set[str]) -> str:
     for secret in sorted(secrets, key=len, reverse=True)[:100]:
         if len(secret) >= _SHORTEST_KEY:
             body = body.replace(secret, REMOVED)
-    if SURROGATE.search(body):
-        # Browsers write an emoji as two \u escapes.
-        body = body.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    # Browsers write an emoji as two \u escapes.
+    body = well_formed(body)
     return _KEY_IN_BODY.sub(rf'\1{REMOVED}"', body)

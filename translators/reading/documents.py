@@ -1,6 +1,5 @@
 """Reads text in any usual syntax into plain JSON data, without being told which syntax it is."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -8,13 +7,14 @@ from itertools import islice
 from typing import Any
 
 from translators.errors import InputError
-from translators.limits import MAX_IMPORT_VALUES, nests_too_deep
+from translators.json_text import JsonError, Pairs, load_json
+from translators.limits import MAX_IMPORT_VALUES, MAX_NESTING
 from translators.reading import plain
 from translators.reading.literals import looks_like_literal, read_literals
 from translators.reading.plain import Document, Place
-from translators.reading.text import decode_text, error_at
+from translators.reading.text import decode_text
 from translators.reading.yaml_data import read_yaml
-from translators.surrogates import ESCAPED_SURROGATE, SURROGATE
+from translators.text import error_at
 
 MAX_PROBLEMS = 50
 _MAX_BLOCKS = 200
@@ -35,12 +35,7 @@ class Reading:
 
 def read_json(text: str) -> Any:
     """Read strict JSON."""
-    text = decode_text(text)
-    try:
-        return _load_json(text)
-    except json.JSONDecodeError as error:
-        reason = re.sub(r"( starting)? at$", "", error.msg)
-        raise InputError(f"This is not valid JSON: {reason}.", line=error.lineno, column=error.colno) from None
+    return _load_json(decode_text(text))
 
 
 def read_document(text: str) -> Any:
@@ -72,8 +67,8 @@ def read_blocks(text: str, read: Callable[[str], Reading]) -> Reading:
 def read_block(text: str) -> Reading:
     try:
         return Reading([Document(_load_json(text), lambda pointers: next(read_literals(text)).locate(pointers))])
-    except (json.JSONDecodeError, InputError) as error:
-        if isinstance(error, InputError) and error.reason == plain.TOO_MANY:
+    except InputError as error:
+        if error.reason == plain.TOO_MANY:
             raise
         if not looks_like_literal(text):
             return Reading(_limited(read_yaml(text)))
@@ -151,27 +146,18 @@ def _load_json(text: str) -> Any:
     if _has_too_many_values(text):
         raise InputError(plain.TOO_MANY)
     try:
-        value = json.loads(
-            text, object_pairs_hook=_object, parse_constant=plain.read_number, parse_float=plain.read_number
-        )
-        if nests_too_deep(value):
-            raise ValueError(plain.TOO_DEEP)
-        if ESCAPED_SURROGATE.search(text) or SURROGATE.search(text):
-            json.dumps(value, ensure_ascii=False).encode()
-    except json.JSONDecodeError:
+        return load_json(text, max_nesting=MAX_NESTING, surrogates="refuse", on_repeats=_refuse_conflicts)
+    except InputError as error:
+        if not isinstance(error, JsonError) or error.fault != "syntax":
+            # The reader of literals stops at the same fault, in the words that every syntax shares.
+            next(read_literals(text))
         raise
-    except (ValueError, RecursionError):
-        # The standard parser does not say where these are. Ours stops at the same fault, and does.
-        next(read_literals(text))
-        raise InputError(plain.LONE_SURROGATE) from None
-    return value
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _refuse_conflicts(pairs: Pairs) -> None:
     members = dict(pairs)
-    if len(members) < len(pairs) and any(members[key] != value for key, value in pairs):
-        raise ValueError(plain.REPEATED_KEY)
-    return members
+    if any(members[key] != value for key, value in pairs):
+        raise InputError(plain.REPEATED_KEY)
 
 
 def _has_too_many_values(text: str) -> bool:

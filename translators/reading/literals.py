@@ -13,8 +13,12 @@ from translators.limits import MAX_IMPORT_VALUES, MAX_NESTING
 from translators.pointers import join_pointer
 from translators.reading import plain
 from translators.reading.plain import Document, Place
-from translators.reading.text import error_at, place_of
-from translators.surrogates import SURROGATE
+from translators.text import (
+    error_at,
+    has_lone_surrogate,
+    place_of,
+    well_formed,
+)
 
 _GAP = re.compile(r"(?:[\s\u200b\ufeff]++|//[^\n]*+|#[^\n]*+|/\*.*?\*/)*+", re.DOTALL)
 _STRING = re.compile(
@@ -162,10 +166,9 @@ class _Parser:
         if not pieces:
             return None
         string = "".join(pieces)
-        try:
-            return string.encode("utf-16", "surrogatepass").decode("utf-16") if SURROGATE.search(string) else string
-        except UnicodeDecodeError:
-            raise error_at(self.text, start, plain.LONE_SURROGATE) from None
+        if has_lone_surrogate(string):
+            raise error_at(self.text, start, plain.LONE_SURROGATE)
+        return well_formed(string)
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         if match := pattern.match(self.text, self.offset):

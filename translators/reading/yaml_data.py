@@ -12,11 +12,16 @@ from typing import Any
 import yaml
 
 from translators.errors import InputError
+from translators.json_text import (
+    reload_json,
+)
 from translators.limits import MAX_IMPORT_VALUES, MAX_INLINED_SCHEMA_BYTES, MAX_NESTING, MEGABYTE, nests_too_deep
 from translators.pointers import join_pointer
 from translators.reading import plain
 from translators.reading.plain import Document, Place
-from translators.reading.text import error_at
+from translators.text import (
+    error_at,
+)
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CONSTANTS = {
@@ -121,7 +126,7 @@ class _Builder:
         if self._aliased_bytes > MAX_INLINED_SCHEMA_BYTES:
             raise _error(event, _ALIAS_BOMB)
         # A copy, so that editing one use of an anchor leaves the others alone.
-        copy = json.loads(text)
+        copy = reload_json(text)
         if nests_too_deep(copy, MAX_NESTING - depth):
             raise _error(event, plain.TOO_DEEP)
         return copy

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from translators.conversation import Conversation
 from translators.findings import Finding
 from translators.findings import request_codes as codes
+from translators.json_text import load_json, reload_json
 from translators.pointers import join_pointer
 from translators.profiles import resolve_profile
 from translators.requests.history import plan_history
@@ -95,15 +96,15 @@ def _same_kind(extra: JsonObject, field: JsonObject) -> bool:
 
 def _serialise(body: JsonObject, plan: Plan) -> tuple[JsonObject, bytes]:
     """Return the body read back from its JSON, so that it shares nothing with the conversation, and the bytes."""
-    constants: list[str] = []
-    text = _compact(body)
-    copy = json.loads(text, parse_constant=constants.append)
-    if constants:
+    try:
+        text = _compact(body, allow_nan=False)
+    except ValueError:
+        constants: list[str] = []
+        text = _compact(load_json(_compact(body, allow_nan=True), non_finite=constants.append), allow_nan=False)
         plan.report(codes.NUMBER_NOT_FINITE, f"JSON has no {constants[0]}; null is sent in its place.")
-        text = _compact(copy)
     # A lone surrogate has no UTF-8 form; its backslash escape is also its JSON escape.
-    return copy, text.encode(errors="backslashreplace")
+    return reload_json(text), text.encode(errors="backslashreplace")
 
 
-def _compact(body: JsonObject) -> str:
-    return json.dumps(body, ensure_ascii=False, separators=(",", ":"), default=str)
+def _compact(body: JsonObject, *, allow_nan: bool) -> str:
+    return json.dumps(body, ensure_ascii=False, separators=(",", ":"), default=str, allow_nan=allow_nan)

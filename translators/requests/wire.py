@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from translators.limits import nests_too_deep
+from translators.json_text import JsonError, load_json
+from translators.limits import MAX_NESTING
 from translators.untyped import as_object
 from translators.values import JsonObject
 
@@ -61,8 +62,7 @@ def parse_arguments(text: str) -> JsonObject | None:
     if text.strip() in ("", "null"):
         return {}
     try:
-        value = json.loads(text)
-        json.dumps(value, allow_nan=False)
-    except (ValueError, RecursionError):
+        value = load_json(text, max_nesting=MAX_NESTING)
+    except JsonError:
         return None
-    return value if isinstance(value, dict) and not nests_too_deep(value) else None
+    return value if isinstance(value, dict) else None

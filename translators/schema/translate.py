@@ -1,6 +1,5 @@
 """Translates a tool's schema for one rule set. It never raises, and never changes its input."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,6 +7,7 @@ from typing import Literal
 
 from translators.findings import Finding, FindingKind
 from translators.findings import schema_codes as codes
+from translators.json_text import reload_json
 from translators.pointers import enclosing_pointers
 from translators.schema.cache import SizedCache
 from translators.schema.keywords import compact, excerpt
@@ -38,7 +38,7 @@ class TranslatedSchema:
     @property
     def schema(self) -> JsonObject | None:
         """A fresh copy of the schema to send, or None when the parameters should be left out."""
-        schema: JsonObject | None = json.loads(self.schema_json)
+        schema: JsonObject | None = reload_json(self.schema_json)
         return schema
 
     @property
@@ -112,7 +112,7 @@ def check_request_budget(translated: Sequence[TranslatedSchema], rules_id: str) 
 
 
 def _translate(tool_name: str, authored: str, rules: Rules) -> TranslatedSchema:
-    references = References(json.loads(authored))
+    references = References(reload_json(authored))
     if references.limit_passed:
         return _refused(tool_name, authored, codes.SCHEMA_TOO_LARGE, references.limit_passed)
     cuts_recursion = rules.fallback is None and (rules.references == "inlined" or not rules.recursion)

@@ -1,6 +1,5 @@
 """Builds and caches validators, and bounds their work. Reference retrieval is off."""
 
-import json
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from typing import Any
 
 import jsonschema_rs
 
+from translators.json_text import reload_json
 from translators.limits import MAX_NESTING
 from translators.pointers import join_pointer, split_pointer
 from translators.schema.cache import SizedCache
@@ -46,7 +46,7 @@ _VALIDATOR_SIZE = 1000
 def compile_schema(schema_json: str) -> Compiled:
     compiled = _compiled.get(schema_json)
     if compiled is None:
-        compiled = _compile(References(json.loads(schema_json)))
+        compiled = _compile(References(reload_json(schema_json)))
         _compiled.put(schema_json, compiled, len(schema_json) + _VALIDATOR_SIZE)
     return compiled
 

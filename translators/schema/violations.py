@@ -1,12 +1,12 @@
 """Turns a validator's error into the specific rules that were broken."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from jsonschema_rs import ValidationError
 
+from translators.json_text import JsonError, load_json
 from translators.pointers import join_pointer
 from translators.schema.keywords import excerpt, listed_types, type_of
 from translators.schema.references import References
@@ -73,6 +73,6 @@ def _intended_branch(error: ValidationError) -> list[ValidationError] | None:
 
 def _type_inside(value: Any) -> str | None:
     try:
-        return type_of(json.loads(value)) if isinstance(value, str) else None
-    except (ValueError, RecursionError):
+        return type_of(load_json(value)) if isinstance(value, str) else None
+    except JsonError:
         return None

@@ -1,8 +1,8 @@
 """Rules that a schema states only in a description, which a model would read and follow."""
 
-import json
 import re
 
+from translators.json_text import JsonError, load_json_at
 from translators.values import JsonObject
 
 _KEYWORDS = (
@@ -19,8 +19,8 @@ def described_rules(description: object) -> JsonObject:
     text = description[-_READ_CHARACTERS:] if isinstance(description, str) else ""
     for match in _RULE.finditer(text):
         try:
-            rules.setdefault(match[1], json.JSONDecoder().raw_decode(text, match.end())[0])
-        except (ValueError, RecursionError):
+            rules.setdefault(match[1], load_json_at(text, match.end())[0])
+        except JsonError:
             continue
     return rules
 

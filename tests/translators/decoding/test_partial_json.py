@@ -3,7 +3,7 @@ import json
 import pytest
 
 from translators.decoding.partial_json import parse_prefix
-from translators.decoding.wire_values import nests_deeper
+from translators.json_text import nests_deeper
 
 
 @pytest.mark.parametrize(

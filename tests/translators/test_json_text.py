@@ -1,0 +1,59 @@
+import math
+
+import pytest
+
+from translators.json_text import JsonError, load_json, load_json_at, reload_json
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "fault", "place"),
+    [
+        ('{"a":\n 1,}', {}, "syntax", "line 2, column 4"),
+        ('["a\tb"]', {}, "syntax", "line 1, column 4"),
+        (b'["\xe9"]', {}, "syntax", "line 1, column 3"),
+        ('["NaN", NaN]', {}, "number", "line 1, column 9"),
+        ("[1,\n-1e999]", {}, "number", "line 2, column 1"),
+        (f"[0, {'9' * 4301}]", {"lenient": True}, "number", "line 1, column 5"),
+        ("[" * 100_000, {"lenient": True}, "nesting", "line 1, column 201"),
+        ("[" * 201 + "0" + "]" * 201, {}, "nesting", "line 1, column 201"),
+        ('["[[", [], [[]]]', {"max_nesting": 2}, "nesting", "line 1, column 13"),
+        (r'["\ud83d\ude00", "\ud83d"]', {"surrogates": "refuse"}, "surrogate", "line 1, column 18"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_refusal_names_its_kind_and_place(data, options, fault, place):
+    with pytest.raises(JsonError) as caught:
+        load_json(data, **options)
+    assert (caught.value.fault, caught.value.place) == (fault, place)
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "value"),
+    [
+        (b'\xef\xbb\xbf{"a": "Infinity"}', {}, {"a": "Infinity"}),
+        ("9" * 4300, {}, 10**4300 - 1),
+        (r'"\ud83d"', {}, "\ud83d"),
+        (r'{"\ud83d": "\\ud83d"}', {"surrogates": "replace"}, {"\ufffd": r"\ud83d"}),
+        ("[Infinity, 1e999]", {"non_finite": float}, [math.inf, math.inf]),
+        ("[NaN, 1e999]", {"non_finite": str}, ["NaN", "1e999"]),
+        (b'["a\t\xff", -Infinity]', {"lenient": True}, ["a\t\ufffd", -math.inf]),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_what_is_read(data, options, value):
+    assert load_json(data, **options) == value
+
+
+@pytest.mark.parametrize("text", ['{"a": 1, "a": ":"}', r'{"a": 1, "a": "\u003a"}'])
+def test_repeated_keys_are_seen(text):
+    seen = []
+    assert load_json(text, on_repeats=seen.append) == {"a": ":"}
+    assert seen == [[("a", 1), ("a", ":")]]
+
+
+def test_a_value_is_read_from_the_middle_of_text():
+    assert load_json_at('enum: ["a"], more', 6) == (["a"], 11)
+
+
+def test_our_own_json_may_nest_past_the_limit():
+    assert str(reload_json("[" * 300 + "]" * 300)) == "[" * 300 + "]" * 300
