@@ -79,7 +79,7 @@ def ours(dialect: str, chunks: list[bytes], expected: str) -> None:
 
 def ours_with_preview(dialect: str, chunks: list[bytes]) -> None:
     """The playground's own live view, repainted for every delta: decoding, the value so far, and the HTML."""
-    from playground.live.follower import Follower
+    from playground.pages.board.follower import Follower
     from playground.runs.models import Exchange
 
     follower = Follower(Exchange(id=1, target=Target(dialect), conversation=Conversation(tools=[TOOL])))

@@ -17,29 +17,37 @@ def _build_application() -> Any:
     from django.db import Error
     from servestatic import ServeStaticASGI
 
-    from playground.accounts.founding import settle_mode
-    from playground.accounts.sockets import LoginWatch
-    from playground.assets import STATIC_DIR
-    from playground.live.consumer import websocket_urlpatterns
-    from playground.runs import database
-    from playground.runs.engine import lifespan
-    from playground.tuning import tune_interpreter
-    from playground.web.gate import Gate, Receive, Scope, Send
+    from playground.access.team_mode import settle_mode
+    from playground.base import database
+    from playground.base.assets import STATIC_DIR
+    from playground.base.tuning import tune_interpreter
+    from playground.engine.engine import engine
+    from playground.engine.sweeping import sweep
+    from playground.pages.accounts.sockets import LoginWatch
+    from playground.pages.board.consumer import websocket_urlpatterns
+    from playground.pages.support.gate import Gate, Receive, Scope, Send
 
-    async def start(scope: Scope, receive: Receive, send: Send) -> None:
+    async def lifespan(scope: Scope, receive: Receive, send: Send) -> None:
         tune_interpreter()
         try:
             await database.write(settle_mode)
         except Error as error:
             # Some servers carry on after an exception here, and would then serve in the wrong mode.
             await send({"type": "lifespan.startup.failed", "message": f"Cannot open the database: {error}"})
-        else:
-            await lifespan(scope, receive, send)
+            return
+        await receive()
+        if not settings.REDIS_URL:
+            # This is the only process, so whatever is still active was left by one that died.
+            await database.write(sweep, 0)
+        async with engine.running():
+            await send({"type": "lifespan.startup.complete"})
+            await receive()
+        await send({"type": "lifespan.shutdown.complete"})
 
     routes = {
         "http": ServeStaticASGI(pages, STATIC_DIR, settings.STATIC_URL, immutable_file_test=lambda path, url: True),
         "websocket": AuthMiddlewareStack(LoginWatch(URLRouter(websocket_urlpatterns))),
-        "lifespan": start,
+        "lifespan": lifespan,
     }
     return Gate(ProtocolTypeRouter(routes))
 

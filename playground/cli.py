@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
+from playground.base.environment import SettingError
 from playground.commands.terminal import one_line, printable
-from playground.environment import SettingError
 from translators.errors import InputError
 
 COMMANDS = ("serve", "translate", "decode", "run")

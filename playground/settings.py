@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 import dj_database_url
 from django.http.request import split_domain_port
 
-from playground import assets
-from playground import environment as env
+from playground.base import assets
+from playground.base import environment as env
 from translators.limits import MAX_IMPORT_BYTES
 
 env.refuse_unknown_names()
@@ -66,38 +66,29 @@ INSTALLED_APPS = [
     "django.contrib.contenttypes",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
-    "playground.captures",
-    "playground.comparison",
     "playground.connections",
-    "playground.conversations",
-    "playground.importing",
-    "playground.inspector",
-    "playground.live",
-    "playground.portability",
     "playground.runs",
     "playground.sessions",
     "playground.sharing",
-    "playground.tools",
     "playground.trials",
-    "playground.web",
 ]
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "playground.web.middleware.PagePolicyMiddleware",
+    "playground.pages.support.middleware.PagePolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "playground.accounts.middleware.SignInMiddleware",
-    "playground.web.middleware.RefusalMiddleware",
+    "playground.pages.accounts.middleware.SignInMiddleware",
+    "playground.pages.support.middleware.RefusalMiddleware",
 ]
 
 # Cookies are shared by all ports of a host, so Django's default names would clash with other local apps.
 CSRF_COOKIE_NAME = "toolwire_csrf"
 SESSION_COOKIE_NAME = "toolwire_login"
-CSRF_FAILURE_VIEW = "playground.web.errors.csrf_failure"
+CSRF_FAILURE_VIEW = "playground.pages.support.errors.csrf_failure"
 
 # Form encoding can triple a pasted text.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 3 * MAX_IMPORT_BYTES
@@ -110,7 +101,18 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [assets.TEMPLATES_DIR],
         "OPTIONS": {
-            "builtins": ["django.templatetags.static", "playground.web.templatetags.display"],
+            "builtins": ["django.templatetags.static", "playground.pages.support.filters"],
+            "libraries": {
+                "captures": "playground.pages.captures.filters",
+                "cards": "playground.pages.board.filters",
+                "comparison": "playground.pages.comparison.filters",
+                "conversations": "playground.pages.conversations.filters",
+                "portability": "playground.pages.portability.filters",
+                "sharing": "playground.pages.sharing.filters",
+                "timeline": "playground.pages.inspector.filters",
+                "tool_list": "playground.pages.tools.filters",
+                "trials": "playground.pages.trials.filters",
+            },
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -139,7 +141,7 @@ else:
             },
         }
     }
-SERIALIZATION_MODULES = {"jsonl": "playground.dumps"}
+SERIALIZATION_MODULES = {"jsonl": "playground.base.dumps"}
 
 REDIS_URL = env.read_url("REDIS_URL", ["redis", "rediss", "unix"])
 if REDIS_URL:

@@ -1,15 +1,15 @@
 from django.urls import include, path
 
-from playground.web import errors, health
+from playground.pages.support import errors, health
 
 _SUBJECTS = (
     "accounts", "captures", "comparison", "connections", "conversations", "importing", "inspector",
-    "lanes", "portability", "runs", "sessions", "sharing", "tools", "trials",
+    "lanes", "portability", "runs", "session_files", "sessions", "sharing", "tools", "trials",
 )  # fmt: skip
 
 urlpatterns = [
     path("healthz", health.healthz, name="healthz"),
-    *(path("", include(f"playground.{subject}.urls")) for subject in _SUBJECTS),
+    *(path("", include(f"playground.pages.{subject}.urls")) for subject in _SUBJECTS),
 ]
 
 handler400 = errors.bad_request

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from playground.accounts.models import ProviderRequest
-from playground.web.errors import Refusal
+from playground.base.refusal import Refusal
 
 WINDOW = timedelta(hours=1)
 

@@ -7,16 +7,16 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils.text import Truncator
 
+from playground.base.endings import Ending
+from playground.base.raw_text import show_controls
+from playground.base.severity import rank
 from playground.captures import codes
 from playground.captures.request import read_request
-from playground.inspector.findings import rank
-from playground.runs.endings import Ending
+from playground.engine.recorder import Recording
+from playground.engine.sending import RECORDED_HEADER
 from playground.runs.models import Chunk, ChunkBatch, Exchange, Run
-from playground.runs.recording import Recording
-from playground.runs.sending import RECORDED_HEADER
 from playground.sessions.draft import Draft
 from playground.sessions.models import Session
-from playground.web.highlight import show_controls
 from translators.captures import Capture
 from translators.dialects import DIALECTS
 

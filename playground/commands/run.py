@@ -6,8 +6,8 @@ import signal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from playground.base.limits import MAX_REPEATS
 from playground.commands.terminal import read_input
-from playground.limits import MAX_REPEATS
 from translators.errors import InputError
 
 HELP = "Run a session file and check its expectation."
@@ -51,8 +51,8 @@ def run(options: argparse.Namespace) -> int:
     with TemporaryDirectory(prefix="toolwire-", ignore_cleanup_errors=True) as folder:
         _set_up_django(folder)
         # These import models.
-        from playground.session_files.headless import open_file, perform, save_run
-        from playground.session_files.verdict import Verdict
+        from playground.commands.headless import open_file, perform, save_run
+        from playground.commands.run_report import Verdict
 
         session = open_file(data, dict(options.base_url), dict(options.key_variable))
         verdict = Verdict.of(perform(session, options.repeat))

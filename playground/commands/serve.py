@@ -5,7 +5,7 @@ import gc
 import os
 import socket
 
-from playground.environment import SettingError, read_text
+from playground.base.environment import SettingError, read_text
 
 HELP = "Start the playground."
 MAX_SOCKET_MESSAGE_BYTES = 4096
@@ -73,8 +73,8 @@ def _check_workers(count: int) -> None:
 
 
 def _open_storage() -> None:
-    from playground.accounts.founding import settle_mode
-    from playground.storage import check_redis, migrate
+    from playground.access.team_mode import settle_mode
+    from playground.base.readiness import check_redis, migrate
 
     migrate()
     check_redis()
@@ -95,7 +95,7 @@ def _greeting(host: str, port: int) -> str:
     from django.db import connection
     from django.urls import reverse
 
-    from playground.accounts.founding import setup_token
+    from playground.access.team_mode import setup_token
 
     name = "127.0.0.1" if host in _EVERY_ADDRESS else host
     direct = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import mode
 from typing import Any
 
-from playground.live.cards import flatten
+from playground.base.json_values import flatten
 from playground.runs.models import Exchange, State
 from translators.parts import ToolCall
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any
 
+from playground.base.json_values import flatten
 from playground.comparison.alignment import ABSENT
 from playground.comparison.answers import fingerprint
-from playground.live.cards import flatten
 from playground.sessions.draft import Draft
 
 

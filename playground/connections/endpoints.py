@@ -9,9 +9,9 @@ from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
 from playground import simulator
+from playground.accounts.roles import is_admin
 from playground.connections.models import Connection, Credentials
 from playground.sessions.draft import CAPTURED, SIMULATOR, Lane
-from playground.web.users import is_admin
 from translators.dialects import DIALECTS
 from translators.providers import PROVIDERS, Provider, key_header
 from translators.target import Target

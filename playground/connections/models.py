@@ -2,8 +2,8 @@ from django.conf import settings
 from django.db import models
 from pydantic import BaseModel, Field
 
+from playground.base.ids import new_id
 from playground.connections.encryption import decrypt, encrypt
-from playground.web.ids import new_id
 
 
 class Credentials(BaseModel):

@@ -11,8 +11,8 @@ import httpx
 from django.conf import settings
 
 from playground import simulator
-from playground.connections.fencing import Fence, FencedTransport
-from playground.runs.endings import Ending, ExchangeEnded
+from playground.base.endings import Ending, ExchangeEnded
+from playground.connections.address_guard import AddressGuard, GuardedTransport
 from translators.providers import origin_of
 
 CONNECT_TIMEOUT_S = 10
@@ -25,7 +25,7 @@ def build_client() -> httpx.AsyncClient:
     """Redirects are never followed, since that could carry a key to another host."""
     return httpx.AsyncClient(
         mounts={origin_of(simulator.BASE_URL): simulator.SimulatorTransport(settings.SIMULATOR_PACE)},
-        transport=FencedTransport(Fence(settings.ALLOWED_PRIVATE), LIMITS) if settings.TEAM_MODE else None,
+        transport=GuardedTransport(AddressGuard(settings.ALLOWED_PRIVATE), LIMITS) if settings.TEAM_MODE else None,
         limits=LIMITS,
         cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
         follow_redirects=False,

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import httpx
 
+from playground.base.endings import Ending, ExchangeEnded
 from playground.connections.endpoints import Endpoint
+from playground.connections.failures import Failure, explain_ending, explain_reply
 from playground.connections.outbound import COMMON_HEADERS, open_response, read_chunks
 from playground.connections.scrubbing import scrub_text
-from playground.runs.endings import Ending, ExchangeEnded
-from playground.runs.failures import Failure, explain_ending, explain_reply
 from playground.sessions.draft import Lane
 from translators.conversation import Conversation
 from translators.decoding import Decoder

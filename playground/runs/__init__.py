@@ -1,1 +1,1 @@
-"""Runs and their exchanges: planning, sending and recording. A run belongs to the server, not to a socket."""
+"""The record: runs, their exchanges, and the views of a reply that are built from its bytes."""

@@ -8,12 +8,12 @@ from typing import Any, cast
 from django.db import connection, models
 from django.utils import timezone
 
-from playground.runs.endings import Ending
-from playground.runs.failures import Failure, explain_ending, explain_reply, read_wait_s
+from playground.base.endings import Ending
+from playground.base.fields import ValueField
+from playground.connections.failures import Failure, explain_ending, explain_reply, read_wait_s
 from playground.runs.progress import Block, Progress
 from playground.sessions.draft import Draft, Lane
 from playground.sessions.models import Session
-from playground.web.fields import ValueField
 from translators.conversation import Conversation
 from translators.decoding import Decoder
 from translators.findings import Finding

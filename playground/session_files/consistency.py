@@ -3,7 +3,7 @@
 import json
 from collections.abc import Hashable, Iterable
 
-from playground.runs.endings import Ending
+from playground.base.endings import Ending
 from playground.session_files.format import FileExchange, FileInputs, FileLane, FileRun, SessionFile
 from translators.dialects import DIALECTS
 from translators.errors import InputError

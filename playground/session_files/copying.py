@@ -8,10 +8,10 @@ from django.db import transaction
 from django.db.models import Prefetch
 from pydantic import BaseModel
 
+from playground.base.endings import Ending
 from playground.connections.endpoints import SAVED, list_endpoints, usable_connections
-from playground.runs.endings import Ending
+from playground.engine.recorder import Recording
 from playground.runs.models import Chunk, ChunkBatch, Exchange, Run
-from playground.runs.recording import Recording
 from playground.session_files.format import (
     FORMAT,
     VERSION,

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_serializer, model_validator
 
-from playground.limits import MAX_LANES, MAX_REPEATS
-from playground.runs.endings import Ending
+from playground.base.endings import Ending
+from playground.base.limits import MAX_LANES, MAX_REPEATS
 from playground.runs.progress import MAX_BLOCKS, Block
 from playground.sessions.draft import Draft, Lane
 from playground.sessions.models import MAX_TITLE_LENGTH

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from playground.limits import MAX_LANES, MAX_TURNS
-from playground.trials.expectation import Expectation
-from playground.web.ids import new_short_id
+from playground.base.ids import new_short_id
+from playground.base.limits import MAX_LANES, MAX_TURNS
+from playground.sessions.expectation import Expectation
 from translators.conversation import Conversation, Message, ToolChoice
 from translators.limits import MAX_TOOLS
 from translators.target import Target

@@ -3,9 +3,9 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from playground.base.fields import ValueField
+from playground.base.ids import new_id
 from playground.sessions.draft import Draft
-from playground.web.fields import ValueField
-from playground.web.ids import new_id
 
 MAX_TITLE_LENGTH = 200
 

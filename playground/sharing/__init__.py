@@ -1,1 +1,1 @@
-"""Share links, their audience, presenting and forks."""
+"""Share links and their audience."""

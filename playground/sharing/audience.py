@@ -6,7 +6,7 @@ signal are repeated and go stale, which covers a lost message, a process that di
 
 from time import monotonic
 
-from playground.runs.bus import Presenting, Signal, Watching, bus
+from playground.base.bus import Presenting, Signal, Watching, bus
 
 REPEAT_COUNT_S = 5
 COUNT_STALE_S = 3 * REPEAT_COUNT_S

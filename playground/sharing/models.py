@@ -2,8 +2,8 @@ from django.db import models
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from playground.base.ids import new_id
 from playground.sessions.models import Session
-from playground.web.ids import new_id
 
 # Five random bits each.
 TOKEN_LENGTH = 32

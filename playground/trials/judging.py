@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from playground.comparison.equality import same_json
-from playground.live.cards import flatten
-from playground.runs.endings import Ending
+from playground.base.endings import Ending
+from playground.base.json_values import flatten, same_json
 from playground.runs.models import Exchange, State
-from playground.trials.expectation import ArgumentRule, Expectation, ExpectedCall
+from playground.sessions.expectation import ArgumentRule, Expectation, ExpectedCall
 from translators.parts import ToolCall
 from translators.pointers import join_pointer, resolve_pointer
 from translators.reply import Reply

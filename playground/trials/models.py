@@ -3,8 +3,8 @@ from datetime import timedelta
 from django.db import models
 from django.utils import timezone
 
+from playground.engine.sweeping import ORPHANED_AFTER_S
 from playground.runs.models import Run
-from playground.runs.sweeping import ORPHANED_AFTER_S
 
 
 class Series(models.Model):

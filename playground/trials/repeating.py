@@ -9,19 +9,19 @@ from time import monotonic
 from django.db import Error, transaction
 from django.utils import timezone
 
+from playground.base import database
+from playground.base.bus import Alert, SessionChanged, bus
+from playground.base.endings import Ending
+from playground.base.refusal import Refusal
 from playground.connections.endpoints import Endpoint, endpoint_of, list_endpoints
-from playground.runs import database
-from playground.runs.bus import Alert, SessionChanged, bus
-from playground.runs.endings import Ending
-from playground.runs.engine import engine
+from playground.engine.engine import engine
+from playground.engine.planning import Job, create_run, plan_exchange
+from playground.engine.recorder import end_from_storage
+from playground.engine.sweeping import HEARTBEAT_S
 from playground.runs.models import Exchange, Run
-from playground.runs.planning import Job, create_run, plan_exchange
-from playground.runs.recording import end_from_storage
-from playground.runs.sweeping import HEARTBEAT_S
 from playground.sessions.draft import Lane
 from playground.sessions.models import Session
 from playground.trials.models import Series
-from playground.web.errors import Refusal
 
 logger = logging.getLogger(__name__)
 

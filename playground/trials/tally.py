@@ -5,7 +5,7 @@ from functools import cached_property
 from statistics import median
 
 from playground.runs.models import ACTIVE_STATES, Run
-from playground.trials.expectation import Expectation
+from playground.sessions.expectation import Expectation
 from playground.trials.judging import Outcome, judge
 from playground.trials.statistics import confidence_interval
 

@@ -1,1 +1,1 @@
-"""What every page shares: responses, security headers, stored values and template filters."""
+"""The two module paths that released migrations import. The code is in `playground.base`."""

@@ -5,10 +5,10 @@ import pytest
 from django.contrib.auth.models import User
 from django.db.models import F
 
-from playground.accounts import throttling
-from playground.accounts.founding import settle_mode, setup_token
+from playground.access.team_mode import settle_mode, setup_token
 from playground.accounts.models import PasswordAttempt
 from playground.connections.models import Connection
+from playground.pages.accounts import throttling
 from playground.sessions.models import Session
 from tests.support.accounts import PASSWORD, client_of, make_user
 from tests.support.sessions import HTMX, lane_at, make_session

@@ -3,7 +3,7 @@ import threading
 
 from playwright.sync_api import expect
 
-from playground.live.viewer import POLICY_VIOLATION
+from playground.pages.live.viewer import POLICY_VIOLATION
 from tests.support.accounts import fill_sign_in, sign_in
 from tests.support.browser import expect_lanes, press_run
 from tests.support.provider import chat_call

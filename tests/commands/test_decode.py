@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from playground.takeaway.har import HarEntry, write_har
+from playground.exports.har import HarEntry, write_har
 from tests.commands.running import toolwire
 from tests.simulator.exchanges import PARIS, asking, respond
 from translators.dialects import DIALECTS

@@ -3,7 +3,7 @@ import pytest
 
 from playground.connections.endpoints import list_endpoints
 from playground.connections.models import Connection
-from playground.runs.planning import draft_exchange
+from playground.engine.planning import draft_exchange
 from playground.sessions.draft import Lane
 from tests.support.accounts import client_of, make_user
 from tests.support.sessions import HTMX, lane_at

@@ -1,6 +1,6 @@
 import pytest
 
-from playground.conversations.mocks import NoResult, fill_template
+from playground.engine.mocks import NoResult, fill_template
 from playground.sessions.draft import MockResult
 from tests.conversations.forms import fields_of, words_of
 

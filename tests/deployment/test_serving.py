@@ -4,7 +4,7 @@ import re
 
 import httpx
 
-from playground.live.viewer import TRY_AGAIN
+from playground.pages.live.viewer import TRY_AGAIN
 from tests.support.accounts import PASSWORD, http_client
 from tests.support.cluster import read_to_close, read_until, watch
 

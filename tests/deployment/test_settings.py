@@ -9,9 +9,9 @@ import sys
 
 import pytest
 
-from playground import environment
+from playground.base import environment
+from playground.base.environment import SETTING_NAMES, SettingError
 from playground.cli import main
-from playground.environment import SETTING_NAMES, SettingError
 from tests.support.server import ROOT
 
 

@@ -4,7 +4,7 @@ import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from playground.live.viewer import ACCESS_ENDED
+from playground.pages.live.viewer import ACCESS_ENDED
 from tests.support.accounts import PASSWORD, create_users, http_client
 from tests.support.cluster import create_session_at, read_to_close, read_until, watch
 from tests.support.provider import chat_call

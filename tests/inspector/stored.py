@@ -3,11 +3,11 @@
 import html
 import re
 
+from playground.base.endings import Ending
 from playground.connections.endpoints import endpoint_of, list_endpoints
-from playground.runs.endings import Ending
+from playground.engine.planning import create_run, plan_exchange
+from playground.engine.recorder import Recording
 from playground.runs.models import Chunk, ChunkBatch
-from playground.runs.planning import create_run, plan_exchange
-from playground.runs.recording import Recording
 from playground.sessions.draft import Lane
 from tests.support.provider import chat_call
 from tests.support.sessions import HTMX, make_session

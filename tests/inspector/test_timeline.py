@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from playground.inspector.placing import place_exchange
-from playground.inspector.timeline import draw_band, read_clock
-from playground.runs.planning import create_run
+from playground.engine.planning import create_run
+from playground.pages.inspector.placing import place_exchange
+from playground.pages.inspector.timeline import draw_band, read_clock
 from playground.sessions.draft import Lane
 from tests.inspector.stored import answered, fetch, fragments_in
 from tests.support.provider import chat_call, chat_frame

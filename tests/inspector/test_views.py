@@ -4,9 +4,9 @@ import re
 
 import pytest
 
+from playground.base.endings import Ending
 from playground.captures.storing import store_capture
-from playground.inspector.views import TABS
-from playground.runs.endings import Ending
+from playground.pages.inspector.views import TABS
 from playground.sessions.draft import Lane
 from playground.sessions.examples import user_says
 from playground.sharing.models import Link

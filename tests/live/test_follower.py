@@ -1,6 +1,6 @@
 import re
 
-from playground.live.follower import Follower
+from playground.pages.board.follower import Follower
 from playground.runs.models import Exchange
 from playground.sessions import examples
 from playground.sessions.draft import Lane

@@ -87,7 +87,9 @@ def test_an_empty_grid_offers_a_way_on(client, changes, way_out):
 
 def test_past_its_size_limit_the_grid_says_what_it_left_out_and_still_shows_one_tool(client, monkeypatch):
     tools = [entry(f"t{n}") for n in range(5)]
-    monkeypatch.setattr("playground.portability.grid.MAX_JUDGED_CHARACTERS", 2 * len(tools[0].tool.model_dump_json()))
+    monkeypatch.setattr(
+        "playground.pages.portability.grid.MAX_JUDGED_CHARACTERS", 2 * len(tools[0].tool.model_dump_json())
+    )
     session = make_session(tools=tools)
     html = grid(client, session)
     assert list(verdicts(html)) == ["t0", "t1"]

@@ -1,7 +1,7 @@
 import asyncio
 from contextlib import suppress
 
-from playground.runs.bus import Bus
+from playground.base.bus import Bus
 
 
 class StubbornLayer:
@@ -25,7 +25,7 @@ class StubbornLayer:
 
 async def test_stopping_leaves_no_task_behind_though_the_layer_ignores_a_cancellation(monkeypatch):
     layer, before = StubbornLayer(), asyncio.all_tasks()
-    monkeypatch.setattr("playground.runs.bus.get_channel_layer", lambda: layer)
+    monkeypatch.setattr("playground.base.bus.get_channel_layer", lambda: layer)
     serving = asyncio.create_task(Bus().serve())
     await layer.is_reading.wait()
     serving.cancel()

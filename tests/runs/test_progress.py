@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from playground.runs.failures import read_wait_s
+from playground.connections.failures import read_wait_s
 from playground.runs.progress import MAX_SHOWN_CHARACTERS, Block
 
 pieces = st.lists(

@@ -3,8 +3,8 @@
 import pytest
 from django.apps import apps
 
+from playground.base.ids import new_id
 from playground.sharing.models import Link
-from playground.web.ids import new_id
 from tests.support.accounts import client_of, make_user
 from tests.support.engine import settle
 from tests.support.provider import chat_call

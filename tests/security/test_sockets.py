@@ -7,10 +7,10 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from playground.assets import static_url
-from playground.live.consumer import websocket_urlpatterns
-from playground.live.viewer import ACCESS_ENDED, POLICY_VIOLATION
-from playground.web.gate import Gate
+from playground.base.assets import static_url
+from playground.pages.board.consumer import websocket_urlpatterns
+from playground.pages.live.viewer import ACCESS_ENDED, POLICY_VIOLATION
+from playground.pages.support.gate import Gate
 from tests.support.accounts import http_client
 from tests.support.cluster import create_session_at, read_to_close, read_until, watch
 

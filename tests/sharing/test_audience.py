@@ -9,11 +9,11 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 from django.utils import timezone
 
-from playground.live import room as room_module
-from playground.live.rooms import rooms
-from playground.live.viewer import ACCESS_ENDED, Viewer
-from playground.runs.bus import Watching, bus
-from playground.sessions.access import open_session
+from playground.access.sessions import open_session
+from playground.base.bus import Watching, bus
+from playground.pages.live import room as room_module
+from playground.pages.live.rooms import rooms
+from playground.pages.live.viewer import ACCESS_ENDED, Viewer
 from playground.sharing import audience as audience_module
 from playground.sharing.audience import audience
 from tests.sharing.links import new_link, revoke, share

@@ -4,10 +4,10 @@ import pytest
 from django.utils import timezone
 
 from playground.connections.models import Connection
+from playground.pages.sharing.links import MAX_LINKS
 from playground.runs.models import Exchange
 from playground.sessions.draft import Lane
 from playground.sessions.models import Session
-from playground.sharing.links import MAX_LINKS
 from playground.sharing.models import Link
 from tests.session_files.files import addresses, every_page, export
 from tests.sharing.links import new_link, revoke, share

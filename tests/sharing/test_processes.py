@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from playground.live.viewer import ACCESS_ENDED
+from playground.pages.live.viewer import ACCESS_ENDED
 from tests.support.accounts import http_client
 from tests.support.cluster import create_session_at, read_to_close, read_until, watch
 

@@ -10,7 +10,7 @@ from tests.support.waiting import wait_until
 
 @pytest.fixture
 def engine(transactional_db):
-    from playground.runs.engine import engine
+    from playground.engine.engine import engine
 
     started, stop = threading.Event(), threading.Event()
 

@@ -2,9 +2,9 @@
 
 import json
 
-from playground.runs.endings import Ending
+from playground.base.endings import Ending
+from playground.engine.recorder import Recording
 from playground.runs.models import Chunk, Exchange
-from playground.runs.recording import Recording
 from playground.sessions import examples
 from playground.sessions.draft import Lane
 

@@ -91,7 +91,7 @@ class Tainted:
 
     def walk(self):
         """Yield every GET route for each exchange and download, and then what those pages link to."""
-        from playground.takeaway.snippets import SNIPPET_KINDS
+        from playground.exports.snippets import SNIPPET_KINDS
 
         values = json.loads(
             self.server.run_python(

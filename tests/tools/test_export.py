@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from playground.pages.tools.export import SHAPES, export_tools
 from playground.sessions.draft import ToolEntry
-from playground.tools.export import SHAPES, export_tools
 from tests.support.sessions import HTMX, make_session
 from tests.tools.samples import AWKWARD, exactly, needs_recordings, recorded_tools
 from translators import Tool, read_tools

@@ -5,7 +5,7 @@ from re import findall, search
 import pytest
 from django.template.loader import render_to_string
 
-from playground.sessions.access import Access
+from playground.access.sessions import Access
 from playground.sessions.draft import ToolEntry
 from tests.support.sessions import HTMX, make_session
 from tests.tools.samples import AWKWARD, exactly, nested, object_of

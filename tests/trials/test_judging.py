@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from playground.runs.endings import Ending
-from playground.trials.expectation import ArgumentRule, Expectation, ExpectedCall
-from playground.trials.forms import read_value, write_value
+from playground.base.endings import Ending
+from playground.pages.trials.forms import read_value, write_value
+from playground.sessions.expectation import ArgumentRule, Expectation, ExpectedCall
 from playground.trials.judging import expectation_from, judge
 from playground.trials.statistics import chance_of_difference, confidence_interval
 from tests.support.replies import exchange_from, exchange_with

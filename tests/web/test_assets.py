@@ -2,7 +2,7 @@ import re
 
 import httpx
 
-from playground.assets import static_url
+from playground.base.assets import static_url
 
 
 def test_the_address_changes_with_any_file(tmp_path):

@@ -2,8 +2,8 @@ import json
 import re
 from html import unescape
 
-from playground.web.highlight import highlight_text, highlight_value
-from playground.web.templatetags.display import sentence
+from playground.pages.support.filters import sentence
+from playground.pages.support.highlight import highlight_text, highlight_value
 
 
 def text_of(html):

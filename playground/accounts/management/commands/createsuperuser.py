@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib.auth.management.commands import createsuperuser
 
-from playground.storage import migrate
+from playground.base.readiness import migrate
 
 
 class Command(createsuperuser.Command):

@@ -1,0 +1,70 @@
+"""The one access check, for views and websockets alike.
+
+A session's address is `/s/<key>/`. Everything under it is reached through `open_session`, and every link on
+its pages is built from `Access.key`. The key is the session's id for its owner, and a link's token for anyone
+else, who must never learn the id.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.conf import settings
+from django.contrib.auth.models import AbstractBaseUser, AnonymousUser, User
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+
+from playground.sessions.models import Session
+from playground.sharing.models import TOKEN_LENGTH, Link
+
+Visitor = AbstractBaseUser | AnonymousUser
+
+
+@dataclass(frozen=True)
+class Access:
+    session: Session
+    key: str
+    can_edit: bool
+    expires_at: datetime | None = None
+
+    @property
+    def url(self) -> str:
+        return reverse("session", args=[self.key])
+
+    @property
+    def is_snapshot(self) -> bool:
+        return self.session.snapshot_of_id is not None
+
+
+def sessions_of(visitor: Visitor) -> QuerySet[Session]:
+    sessions = Session.objects.filter(snapshot_of=None)
+    if not settings.TEAM_MODE:
+        return sessions.filter(owner=None)
+    # A socket keeps its user for hours, so the account's state is read afresh.
+    return sessions.filter(owner=visitor, owner__is_active=True) if isinstance(visitor, User) else sessions.none()
+
+
+def open_session(visitor: Visitor, key: str) -> Access:
+    """Raise `Http404` unless the visitor may see what `key` names."""
+    if not is_token(key):
+        return Access(get_object_or_404(sessions_of(visitor), id=key), key, can_edit=True)
+    link = get_object_or_404(Link.active(), token=key)
+    session = get_object_or_404(Session, id=link.snapshot_id or link.session_id)
+    return Access(session, key, can_edit=False, expires_at=link.expires_at)
+
+
+def needs_sign_in(visitor: Visitor) -> bool:
+    return settings.TEAM_MODE and not visitor.is_authenticated
+
+
+def open_as_owner(visitor: Visitor, key: str) -> Access:
+    access = open_session(visitor, key)
+    if not access.can_edit:
+        raise PermissionDenied("This link is read-only. Fork the session to change or run it.")
+    return access
+
+
+def is_token(key: str) -> bool:
+    # By a wide margin, so that a link which lost its end in a chat is still answered as a link.
+    return len(key) > TOKEN_LENGTH // 2

@@ -1,0 +1,114 @@
+"""Runs a session file through the engine, for `toolwire run`. Only the command line can name a host."""
+
+import asyncio
+import os
+import sys
+from pathlib import Path
+
+from playground.base import database
+from playground.base.bus import Alert, Signal, bus
+from playground.base.refusal import Refusal
+from playground.commands.run_report import name_lanes
+from playground.commands.terminal import one_line, show
+from playground.connections.endpoints import endpoint_of, list_endpoints
+from playground.connections.models import Connection
+from playground.connections.outbound import COMMON_HEADERS
+from playground.engine.engine import engine
+from playground.engine.starting import start_run
+from playground.pages.connections.forms import ConnectionForm
+from playground.runs.models import ACTIVE_STATES, Run
+from playground.session_files.copying import pack, restore
+from playground.session_files.reading import read_session_file
+from playground.sessions.models import Session
+from playground.trials.repeating import start_repeat
+from translators.errors import InputError
+from translators.providers import provider_of
+
+LOOK_S = 0.1
+
+
+def open_file(data: bytes, base_urls: dict[str, str], key_variables: dict[str, str]) -> Session:
+    file = read_session_file(data)
+    in_use = {provider_of(lane.target()).id for lane in file.inputs.lanes if not lane.simulated}
+    for provider_id in base_urls | key_variables:
+        # A slip here would otherwise send the lanes to the provider's usual host, and spend its key.
+        if provider_id not in in_use:
+            used = f"Its lanes use: {', '.join(sorted(in_use))}." if in_use else "Its lanes are simulated."
+            raise InputError(f"No lane of this file uses the provider {provider_id!r}. {used}")
+        _connect(provider_id, base_urls.get(provider_id, ""), key_variables.get(provider_id))
+    session = restore(file, None)
+    _check_lanes(session)
+    return session
+
+
+def perform(session: Session, trials: int) -> Run:
+    bus.listen(_show_alert)
+    try:
+        return asyncio.run(_perform(session, trials))
+    except Refusal as refusal:
+        raise InputError(str(refusal)) from None
+
+
+def save_run(session: Session, path: Path) -> None:
+    data = pack(session).to_bytes()
+    path.write_bytes(data)
+    try:
+        read_session_file(data)
+    except InputError as error:
+        _say(f"{path} is written, but cannot be imported: {error}")
+
+
+def _connect(provider_id: str, base_url: str, key_variable: str | None) -> None:
+    key = os.environ.get(key_variable, "").strip() if key_variable else ""
+    if key_variable and not key:
+        # The name is not repeated, in case the key itself was given in its place.
+        raise InputError(f"--key-variable {provider_id}: no variable of that name is set. Give its name, not the key.")
+    # A connection with a header of its own may go without a key, as a gateway or a mock often does.
+    headers = f"user-agent: {COMMON_HEADERS['user-agent']}" if base_url else ""
+    form = ConnectionForm({"provider": provider_id, "base_url": base_url, "key": key, "headers": headers}, Connection())
+    if not form.is_valid():
+        field, messages = next(iter(form.errors.items()))
+        raise InputError(f"{'--base-url' if field == 'base_url' else '--key-variable'} {provider_id}: {messages[0]}")
+    form.save()
+
+
+def _check_lanes(session: Session) -> None:
+    """Before anything is sent, so that a job which cannot pass spends nothing."""
+    endpoints = list_endpoints(None)
+    for name, lane in name_lanes(session.draft.lanes).items():
+        endpoint = endpoint_of(lane, endpoints)
+        if not endpoint.problem:
+            continue
+        provider = provider_of(lane.target())
+        if not endpoint.base_url:
+            raise InputError(f"Lane {name} has no usual address. Give one with --base-url {provider.id}=URL.")
+        if not endpoint.credentials.key:
+            raise InputError(f"Lane {name} needs a key for {provider.label}. Set {provider.key_variables[0]}.")
+        raise InputError(f"Lane {name}: {endpoint.key_variable} holds characters that no key has.")
+
+
+async def _perform(session: Session, trials: int) -> Run:
+    async with engine.running():
+        run = await (
+            database.write(start_repeat, session, trials) if trials > 1 else database.write(start_run, session)
+        )
+        total, told = len(run.inputs.lanes) * trials, 0
+        _say(f"Sending {total} {'request' if total == 1 else 'requests'}")
+        ended = run.exchanges.filter(parent=None).exclude(state__in=ACTIVE_STATES)
+        is_over = False
+        while not is_over:
+            await asyncio.sleep(LOOK_S)
+            is_over = engine.is_idle
+            if (count := await database.work(ended.count)) > told:
+                _say(f"{count} of {total} ended")
+                told = count
+    return run
+
+
+def _show_alert(signal: Signal) -> None:
+    if isinstance(signal, Alert):
+        _say(signal.message)
+
+
+def _say(message: str) -> None:
+    show(one_line(message), sys.stderr)

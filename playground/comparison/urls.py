@@ -1,8 +1,0 @@
-from django.urls import path
-
-from playground.comparison import views
-
-urlpatterns = [
-    path("s/<slug:key>/runs/<int:number>/compare/", views.compare, name="compare"),
-    path("s/<slug:key>/runs/<int:number>/compare/<int:other>/", views.compare, name="compare-runs"),
-]

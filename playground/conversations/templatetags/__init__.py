@@ -1,1 +1,0 @@
-"""What the conversation slots of the page and the board show."""

@@ -1,0 +1,119 @@
+"""Owns the work in flight in this process, on the server's event loop."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
+from contextvars import Context
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import httpx
+from django.db import Error
+
+from playground.base import database
+from playground.base.bus import SessionChanged, Signal, StopRequested, bus
+from playground.connections.outbound import build_client
+from playground.engine.journal import Journal
+from playground.engine.planning import Job
+from playground.engine.sending import SHUTDOWN, Sending
+from playground.engine.sweeping import HEARTBEAT_S, beat, sweep
+from playground.runs.models import Exchange, Run
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class _Owner:
+    session_id: str
+    run_id: int
+    lane_id: str
+
+    def is_named_by(self, stop: StopRequested) -> bool:
+        in_run = stop.session_id == self.session_id and stop.run_id in (None, self.run_id)
+        return in_run and stop.lane_id in (None, self.lane_id)
+
+
+class Engine:
+    client: httpx.AsyncClient
+    _loop: asyncio.AbstractEventLoop
+    _journal: Journal
+
+    def __init__(self) -> None:
+        self._tasks: dict[asyncio.Task[Any], _Owner] = {}
+        self._sending: set[int] = set()
+        bus.listen(self._obey)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        self._loop, self._journal, self.client = asyncio.get_running_loop(), Journal(), build_client()
+        services = [asyncio.create_task(s) for s in (bus.serve(), self._journal.serve(), self._keep_watch())]
+        await asyncio.sleep(0)
+        try:
+            yield
+        finally:
+            await _cancel(list(self._tasks))
+            await _cancel(services)
+            await self.client.aclose()
+            await database.close_connections()
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._tasks
+
+    def launch(self, run: Run, lane_id: str, work: Callable[[], Coroutine[Any, Any, object]]) -> None:
+        """Start a lane's work, from any thread. Stopping the lane or its run cancels it."""
+        owner = _Owner(run.session_id, run.id, lane_id)
+        # A fresh context, because the view's own is tied to a thread that ends with its request.
+        self._loop.call_soon_threadsafe(self._start, owner, work, context=Context())
+
+    def wait_for(self, work: Coroutine[Any, Any, T]) -> T:
+        """Run something on the engine's loop from a view's thread."""
+        return Context().run(asyncio.run_coroutine_threadsafe, work, self._loop).result()
+
+    async def perform(self, job: Job) -> Exchange:
+        """Send a planned exchange, and return it once it has ended and been saved."""
+        bus.publish(SessionChanged(job.session_id))
+        self._sending.add(job.exchange.id)
+        try:
+            await Sending(job, self.client, self._journal).run()
+        finally:
+            self._sending.discard(job.exchange.id)
+        return job.exchange
+
+    def _start(self, owner: _Owner, work: Callable[[], Coroutine[Any, Any, object]]) -> None:
+        task = asyncio.create_task(work())
+        self._tasks[task] = owner
+        task.add_done_callback(self._forget)
+
+    def _forget(self, task: asyncio.Task[Any]) -> None:
+        bus.publish(SessionChanged(self._tasks.pop(task).session_id))
+        if not task.cancelled() and (error := task.exception()):
+            logger.error("A lane failed inside Toolwire", exc_info=error)
+
+    def _obey(self, signal: Signal) -> None:
+        if isinstance(signal, StopRequested):
+            for task, owner in self._tasks.items():
+                if owner.is_named_by(signal) and not task.cancelling():
+                    # Later, so that a task made in this same turn of the loop has begun and can record its stop.
+                    self._loop.call_soon(task.cancel)
+
+    async def _keep_watch(self) -> None:
+        while True:
+            await asyncio.sleep(HEARTBEAT_S)
+            try:
+                await database.write(beat, list(self._sending))
+                await database.write(sweep)
+            except Error as error:
+                logger.warning("The database failed: %s", error)
+
+
+async def _cancel(tasks: list[asyncio.Task[Any]]) -> None:
+    for task in tasks:
+        task.cancel(SHUTDOWN)
+    await asyncio.gather(*tasks, return_exceptions=True)
+
+
+engine = Engine()

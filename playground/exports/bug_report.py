@@ -1,0 +1,140 @@
+"""An exchange as Markdown for a provider's tracker.
+
+Whatever a user, a model or a provider wrote stands in a fence or a code span that it cannot close.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from importlib.metadata import version
+
+from playground.base.raw_text import hex_dump, read_json, show_controls
+from playground.base.severity import worst_first
+from playground.exports.request import public_url
+from playground.runs.frame_index import FrameIndex
+from playground.runs.models import Exchange
+from translators.findings import Finding
+
+# Together these keep a report within the 65,536 characters that GitHub takes.
+MAX_REQUEST_CHARACTERS = 20_000
+MAX_FRAME_CHARACTERS = 1_500
+MAX_FRAMES = 12
+MAX_FINDINGS = 20
+MAX_CALLS = 8
+MAX_SPAN_CHARACTERS = 400
+
+
+def write_bug_report(index: FrameIndex) -> str:
+    exchange = index.exchange
+    findings = worst_first([*index.findings, *exchange.request_findings])
+    faults = [finding for finding in findings if finding.severity != "info"]
+    subject = _span(faults[0].code) if faults else "Tool call"
+    sections = [
+        f"# {subject} with {_span(exchange.target.model or exchange.target.dialect)}",
+        "## Target",
+        "\n".join(f"- {name}: {value}" for name, value in _facts(index)),
+        "## Findings",
+        *_findings(findings),
+        "## Request",
+        *_request(exchange),
+        *_frames(index, findings),
+        *_calls(index),
+        f"Recorded with Toolwire {version('toolwire')}. Frames count from 1. Credentials are left out.",
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+def _facts(index: FrameIndex) -> Iterator[tuple[str, str]]:
+    exchange, target = index.exchange, index.exchange.target
+    if exchange.lane.simulated:
+        yield "Simulated", "these bytes come from Toolwire's simulator, not from a provider or a model"
+    named = {"Provider": target.provider, "Dialect": target.dialect, "Model": target.model}
+    yield from ((name, _span(value)) for name, value in named.items() if value)
+    if exchange.url:
+        yield "Endpoint", _span(f"POST {public_url(exchange.url)}")
+    if not exchange.is_pasted:
+        yield "Sent", exchange.started_at.isoformat(timespec="seconds")
+    yield "Status", str(exchange.status or ("not captured" if index.has_response else "no response"))
+    for name, value in exchange.response_headers.items():
+        if re.search(r"request-?id$", name, re.IGNORECASE):
+            yield "Request id", _span(f"{name}: {value}")
+    if index.reply.provider_stop_reason:
+        yield "Stop reason", _span(index.reply.provider_stop_reason)
+    if exchange.is_active:
+        yield "Outcome", "still arriving"
+    elif failure := exchange.failure:
+        yield "Outcome", _span(" ".join(filter(None, (f"{failure.title}.", failure.provider_words, failure.detail))))
+
+
+def _findings(findings: list[Finding]) -> Iterator[str]:
+    lines = []
+    for finding in findings[:MAX_FINDINGS]:
+        facts = [finding.severity, *([f"{finding.blame}'s fault"] if finding.severity != "info" else [])]
+        if finding.frame is not None:
+            facts.append(f"frame {finding.frame + 1}")
+        if place := " ".join(filter(None, (finding.tool, finding.pointer))):
+            facts.append(_span(place[:100]))
+        lines.append(f"- {_span(finding.code)} ({', '.join(facts)}): {_span(finding.message)}")
+    yield "\n".join(lines) or "None."
+    if len(findings) > MAX_FINDINGS:
+        yield f"And {len(findings) - MAX_FINDINGS:,} more."
+
+
+def _request(exchange: Exchange) -> Iterator[str]:
+    body = bytes(exchange.request_body)
+    if not body:
+        yield "The request was not captured."
+        return
+    text = body.decode(errors="backslashreplace")
+    try:
+        pretty = json.dumps(read_json(body), ensure_ascii=False, indent=2)
+    except ValueError:
+        pretty = text
+    yield _fence(pretty if len(pretty) <= MAX_REQUEST_CHARACTERS else text, "json", MAX_REQUEST_CHARACTERS)
+
+
+def _frames(index: FrameIndex, findings: list[Finding]) -> Iterator[str]:
+    """Those with findings, then what gives them context. With no finding, how the reply began and ended."""
+    total = len(index.frames)
+    if not total:
+        return
+    offending = [finding.frame for finding in findings if finding.frame is not None and finding.frame < total]
+    first_call = [event.frame for event in index.outline[:2]]
+    context = [*(frame - 1 for frame in offending), *first_call] if offending else [total - 1, total - 2, *range(4)]
+    chosen = [frame for frame in dict.fromkeys([*offending, *context]) if 0 <= frame < total][:MAX_FRAMES]
+    yield "## Offending frames" if offending else "## Frames"
+    for number in sorted(chosen):
+        codes = dict.fromkeys(_span(finding.code) for finding in findings if finding.frame == number)
+        at_ms = index.time_of(number)
+        when = "" if at_ms is None else f", at {at_ms:,.0f} ms"
+        yield f"Frame {number + 1} of {total}{when}: {', '.join(codes) or 'for context'}"
+        frame, raw = index.frames[number], index.raw(number)
+        if frame.binary and frame.damage:
+            text = hex_dump(raw[:MAX_FRAME_CHARACTERS])
+        else:
+            text = (f"{frame.name} ".encode() + frame.data if frame.binary else raw).decode(errors="backslashreplace")
+        yield _fence(text, "text", MAX_FRAME_CHARACTERS)
+
+
+def _calls(index: FrameIndex) -> Iterator[str]:
+    if calls := index.reply.tool_calls:
+        yield "## Calls as decoded"
+        lines = (f"{call.name} [{call.provider_id or 'no id'}] {call.arguments_text}" for call in calls[:MAX_CALLS])
+        yield _fence("\n".join(lines), "text", 2 * MAX_FRAME_CHARACTERS)
+
+
+def _fence(text: str, language: str, limit: int) -> str:
+    shown = show_controls(text[:limit]).rstrip("\n")
+    fence = _backticks(shown, 3)
+    note = f"\n\nCut after {limit:,} of {len(text):,} characters." if len(text) > limit else ""
+    return f"{fence}{language}\n{shown}\n{fence}{note}"
+
+
+def _span(text: str) -> str:
+    shown = " ".join(show_controls(text[:MAX_SPAN_CHARACTERS]).split()) + "…" * (len(text) > MAX_SPAN_CHARACTERS)
+    ticks, padding = _backticks(shown, 1), " " if "`" in shown or not shown else ""
+    return f"{ticks}{padding}{shown}{padding}{ticks}"
+
+
+def _backticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

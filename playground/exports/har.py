@@ -1,0 +1,92 @@
+"""Exchanges as an HTTP Archive (HAR 1.2), which browser devtools and `read_capture` open."""
+
+import base64
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from http.client import responses
+from importlib.metadata import version
+from urllib.parse import parse_qsl
+
+from playground.exports.request import public_url
+from translators.captures.scrubbing import is_secret_header
+from translators.reading.credentials import is_credential_header
+from translators.values import JsonObject
+
+_HTTP_VERSION = "HTTP/1.1"
+
+
+@dataclass(frozen=True, kw_only=True)
+class HarEntry:
+    url: str
+    started_at: datetime
+    request_headers: Mapping[str, str] = field(default_factory=dict)
+    request_body: bytes | None = None
+    # None if no response came.
+    status: int | None = None
+    response_headers: Mapping[str, str] = field(default_factory=dict)
+    response_body: bytes | None = None
+    # Until the response began, and from then until it ended.
+    wait_ms: float = 0
+    receive_ms: float = 0
+    comment: str = ""
+
+
+def write_har(entries: Iterable[HarEntry]) -> bytes:
+    creator = {"name": "Toolwire", "version": version("toolwire")}
+    log = {"version": "1.2", "creator": creator, "entries": [_entry(entry) for entry in entries]}
+    return json.dumps({"log": log}, indent=2).encode() + b"\n"
+
+
+def _entry(entry: HarEntry) -> JsonObject:
+    url = public_url(entry.url)
+    sent = {name: value for name, value in entry.request_headers.items() if not is_secret_header(name, value)}
+    received = {name: value for name, value in entry.response_headers.items() if not is_credential_header(name)}
+    request = _message(sent, entry.request_body) | {
+        "method": "POST",
+        "url": url,
+        "queryString": _pairs(parse_qsl(url.partition("?")[2], keep_blank_values=True)),
+    }
+    if entry.request_body is not None:
+        # The format has no encoding field for a request, and custom fields start with an underscore.
+        request["postData"] = _content(sent, entry.request_body, "_encoding")
+    response = _message(received, entry.response_body) | {
+        "status": entry.status or 0,
+        "statusText": responses.get(entry.status or 0, ""),
+        "redirectURL": "",
+        "content": {"size": len(entry.response_body or b""), **_content(received, entry.response_body, "encoding")},
+    }
+    return {
+        "startedDateTime": entry.started_at.isoformat(timespec="milliseconds"),
+        "time": entry.wait_ms + entry.receive_ms,
+        "request": request,
+        "response": response,
+        "cache": {},
+        "timings": {"send": 0, "wait": entry.wait_ms, "receive": entry.receive_ms},
+        "comment": entry.comment,
+    }
+
+
+def _message(headers: dict[str, str], body: bytes | None) -> JsonObject:
+    return {
+        "httpVersion": _HTTP_VERSION,
+        "cookies": [],
+        "headers": _pairs(headers.items()),
+        "headersSize": -1,
+        "bodySize": -1 if body is None else len(body),
+    }
+
+
+def _pairs(pairs: Iterable[tuple[str, str]]) -> list[JsonObject]:
+    return [{"name": name, "value": value} for name, value in pairs]
+
+
+def _content(headers: dict[str, str], body: bytes | None, encoding_field: str) -> JsonObject:
+    content = {"mimeType": next((value for name, value in headers.items() if name.lower() == "content-type"), "")}
+    if body is None:
+        return content
+    try:
+        return content | {"text": body.decode()}
+    except UnicodeDecodeError:
+        return content | {"text": base64.b64encode(body).decode(), encoding_field: "base64"}

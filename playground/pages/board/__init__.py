@@ -1,0 +1,1 @@
+"""The board: the lanes of one run, as the page and its websocket show them."""

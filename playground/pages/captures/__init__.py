@@ -1,0 +1,1 @@
+"""The page where traffic is pasted."""

@@ -1,0 +1,102 @@
+"""The comparison sheet, for the lanes of one run or for two runs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+
+from playground.access.sessions import Access
+from playground.comparison.alignment import align
+from playground.comparison.answers import Answer, answers_of
+from playground.comparison.changes import changes_between
+from playground.comparison.verdict import give_verdict
+from playground.pages.board.board import Board, load_board
+from playground.pages.support.guards import viewer_reads
+from playground.pages.support.panels import show_panel
+from playground.trials.statistics import chance_of_difference
+from playground.trials.tally import Tally, tally_run
+
+MAX_ROWS = 300
+MAX_CHANGES = 100
+
+
+@dataclass(frozen=True)
+class Bar:
+    value: float | None
+    percent: float
+
+
+@viewer_reads
+def compare(request: HttpRequest, access: Access, number: int, other: int | None = None) -> HttpResponse:
+    boards = [load_board(access, each) for each in sorted({number, other or number})]
+    runs = [board.run for board in boards if board.run]
+    context: dict[str, Any] = {"runs": runs, "number": number}
+    if any(run.trials > 1 for run in runs):
+        context["rates"] = _rates(access, boards)
+    else:
+        context |= _table(boards)
+    if len(runs) > 1:
+        changes = changes_between(runs[0].inputs, runs[1].inputs)
+        context |= {"changes": changes[:MAX_CHANGES], "more_changes": len(changes[MAX_CHANGES:])}
+    return show_panel(request, access, "sheet", "comparison/_sheet.html", context)
+
+
+def _table(boards: list[Board]) -> dict[str, Any]:
+    answers = answers_of({
+        f"{board.run.number if board.run and len(boards) > 1 else ''}{column.letter}": column.exchanges
+        for board in boards
+        for column in board.columns
+    })  # fmt: skip
+    labels, sections, room = [answer.label for answer in answers], [], MAX_ROWS
+    for slot in align(answers):
+        if room <= 0:
+            break
+        # A difference must not be what the limit hides.
+        rows = slot.rows(labels)
+        shown = rows if len(rows) <= room else sorted(rows, key=lambda row: not any(c.differs for c in row[1]))[:room]
+        sections.append((slot, shown))
+        room -= len(rows) + 1
+    is_running = any(answer.last.is_active for answer in answers)
+    return {
+        "answers": answers,
+        "verdict": give_verdict(answers) if len(answers) > 1 and not is_running else None,
+        "sections": sections,
+        "is_cut": room < 0,
+        "times": _bars(answers, {"First token": "first_token_ms", "Total time": "duration_ms"}),
+        "tokens": _bars(answers, {"Tokens in": "input_tokens", "Tokens out": "output_tokens"}),
+    }
+
+
+def _bars(answers: list[Answer], measures: dict[str, str]) -> dict[str, list[Bar]]:
+    """Measures of one unit share one scale."""
+    values = {name: [getattr(answer, field) for answer in answers] for name, field in measures.items()}
+    top = max((value or 0 for row in values.values() for value in row), default=0) or 1
+    return {name: [Bar(value, round(100 * (value or 0) / top, 1)) for value in row] for name, row in values.items()}
+
+
+def _rates(access: Access, boards: list[Board]) -> list[dict[str, Any]]:
+    """Each lane's tallies, run by run. All are judged by one expectation, or the rates could not be compared."""
+    expectation = access.session.draft.expectation or boards[-1].inputs.expectation
+    tallies = [tally_run(board.run, expectation) for board in boards if board.run]
+    columns = {column.lane.id: column for board in boards for column in board.columns}
+    rates = []
+    for lane_id, column in columns.items():
+        row = [each.get(lane_id) for each in tallies]
+        rates.append({"column": column, "tallies": row, "change": _describe_change(row)})
+    return rates
+
+
+def _describe_change(tallies: list[Tally | None]) -> tuple[str, str] | None:
+    """A sentence and its tone."""
+    judged = [tally for tally in tallies if tally and tally.judged]
+    if len(judged) != 2:
+        return None
+    before, after = judged
+    if before.passed * after.judged == after.passed * before.judged:
+        return "No change", "plain"
+    chance = chance_of_difference(before.passed, before.judged, after.passed, after.judged)
+    is_better = after.passed * before.judged > before.passed * after.judged
+    odds = f"p = {chance:.3f}" if chance >= 0.001 else "p < 0.001"
+    if chance >= 0.05:
+        return f"{'Higher' if is_better else 'Lower'}, but it could be chance ({odds})", "plain"
+    return (f"Better ({odds})", "ok") if is_better else (f"Worse ({odds})", "error")

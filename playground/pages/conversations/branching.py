@@ -1,0 +1,175 @@
+"""Hand-offs and branches. Both send a history, which can be edited first, to a lane of the user's choice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.template.loader import render_to_string
+from django.urls import reverse
+
+from playground.access.lookup import find_exchange
+from playground.access.sessions import Access
+from playground.base.refusal import Refusal
+from playground.connections.endpoints import list_endpoints
+from playground.engine.planning import Job, lock_idle_lane, plan_exchange
+from playground.engine.starting import start_job
+from playground.engine.turns import check_can_go_on, history_after, voided_reasoning, with_current_inputs
+from playground.pages.conversations.destination import Destination, read_destination
+from playground.pages.conversations.hand_off_changes import changes_in, other_findings
+from playground.pages.conversations.history_editor import HistoryEditor
+from playground.pages.conversations.history_form import read_history
+from playground.pages.conversations.prompt import apply_edits, tool_names
+from playground.pages.conversations.results import typed_history
+from playground.pages.conversations.transcript import leads_to, lines_of
+from playground.pages.lanes.views import add_lane
+from playground.pages.support.editing import editing
+from playground.pages.support.guards import owner_reads, owner_writes, viewer_reads
+from playground.pages.support.panels import close_panel, fill_panel, show_panel
+from playground.pages.support.responses import partial, respond
+from playground.runs.models import Exchange, State
+from playground.sessions.examples import user_says
+from translators.conversation import Message
+from translators.parts import Text
+from translators.requests import encode_request
+from translators.requests.pairing import Place
+
+_DIALOG = "conversations/_fork.html"
+MAX_BRANCHES_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Branch:
+    access: Access
+    source: Exchange
+    messages: Sequence[Message]
+    destination: Destination
+
+    @classmethod
+    def read(cls, access: Access, source: Exchange, messages: Sequence[Message], data: QueryDict) -> "Branch":
+        draft = access.session.draft
+        lane = draft.find_lane(source.lane_id) or source.lane
+        return cls(access, source, messages, read_destination(data, lane, draft, list_endpoints(access.session.owner)))
+
+    @property
+    def awaits_message(self) -> bool:
+        last = self.messages[-1] if self.messages else None
+        return last is None or (last.role == "user" and all(_is_blank(part) for part in last.parts))
+
+    def editor(self, focus: Place | None = None) -> HistoryEditor:
+        url = reverse("fork-preview", args=[self.access.key, self.source.id])
+        return HistoryEditor("fork-history", url, self.messages, tool_names(self.access.session.draft), focus)
+
+    def context(self, **more: Any) -> dict[str, Any]:
+        conversation = with_current_inputs(self.messages, self.access.session.draft)
+        lane = self.destination.lane
+        target = self.destination.endpoint.target_for(lane)
+        sent, voided = encode_request(conversation, target), voided_reasoning(self.source, conversation, target)
+        return {
+            "access": self.access,
+            "branch": self,
+            "destination": self.destination,
+            "changes": changes_in(conversation, sent),
+            "findings": [*filter(None, [voided]), *other_findings(sent)],
+            "covers_turns": self.source.run.exchanges.filter(lane_id=lane.id).exists(),
+            **more,
+        }
+
+    def plan(self) -> Job:
+        run, lane = self.source.run, self.destination.lane
+        lock_idle_lane(run, lane.id)
+        conversation = with_current_inputs(self.messages, self.access.session.draft)
+        return plan_exchange(run, lane, conversation, self.destination.endpoint, parent_id=self._parent_id())
+
+    def _parent_id(self) -> int | None:
+        """The last turn that the edits left as it was: a lane shows its ancestors, so they must be true."""
+        ancestor: Exchange | None = self.source
+        while ancestor and not leads_to(ancestor, self.messages):
+            ancestor = ancestor.parent
+        return ancestor.id if ancestor else None
+
+
+def _is_blank(part: object) -> bool:
+    return isinstance(part, Text) and not part.text.strip()
+
+
+@owner_reads
+def show_branch(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
+    source = find_exchange(access, exchange_id)
+    branch = Branch.read(access, source, source.conversation.messages or user_says(""), QueryDict())
+    editor = branch.editor((len(branch.messages) - 1, 0))
+    return show_panel(request, access, "dialog", _DIALOG, branch.context(is_branch=True, editor=editor))
+
+
+@owner_reads
+def hand_off(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
+    return show_panel(request, access, "dialog", _DIALOG, _hand_off_context(request, access, exchange_id))
+
+
+@owner_writes
+def hand_off_typed(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
+    """Opens the same dialog with the results that were typed. They are too long for an address, so it is a POST."""
+    html = render_to_string(_DIALOG, _hand_off_context(request, access, exchange_id), request)
+    return respond(fill_panel("dialog", html))
+
+
+def _hand_off_context(request: HttpRequest, access: Access, exchange_id: int) -> dict[str, Any]:
+    source = find_exchange(access, exchange_id)
+    # Without a whole reply, the other target gets what this one was sent: a fallback.
+    messages, focus = source.conversation.messages, None
+    if source.state == State.DONE:
+        messages = typed_history(source, request.POST, access.session.draft)
+        if messages[-1].role == "assistant":
+            messages, focus = (*messages, *user_says("")), (len(messages), 0)
+    branch = Branch.read(access, source, messages, QueryDict())
+    return branch.context(editor=branch.editor(focus))
+
+
+@owner_writes
+def preview(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
+    messages, focus = apply_edits(request, access.session.draft)
+    branch = Branch.read(access, find_exchange(access, exchange_id), messages, request.POST)
+    context, editor = branch.context(), branch.editor(focus)
+    updates = [editor.redraw()] if "action" in request.POST else editor.update_problems()
+    if branch.destination.shape != request.POST.get("shape"):
+        updates.append(partial("fork-target", render_to_string("conversations/_target.html", context), "outerHTML"))
+    outcome = render_to_string("conversations/_crossing.html", context)
+    return respond(*updates, partial("fork-crossing", outcome, "innerHTML"), partial("fork-error", "", "innerHTML"))
+
+
+@owner_writes
+def send(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
+    source = find_exchange(access, exchange_id)
+    try:
+        job = _plan(request, Branch.read(access, source, read_history(request.POST), request.POST))
+    except Refusal as refusal:
+        # A notice would lie behind the dialog.
+        return respond(partial("fork-error", str(refusal), "innerHTML"))
+    start_job(job)
+    return respond(close_panel("dialog"))
+
+
+def _plan(request: HttpRequest, branch: Branch) -> Job:
+    if branch.awaits_message:
+        raise Refusal("The last message is empty. Type it, or remove it.")
+    check_can_go_on(branch.source.run, branch.messages)
+    if not branch.destination.is_new:
+        with transaction.atomic():
+            return branch.plan()
+    with editing(request, branch.access) as draft:
+        add_lane(draft, branch.destination.lane)
+        return branch.plan()
+
+
+@viewer_reads
+def branches(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
+    """The ends of all conversations that a lane has had in a run, newest first."""
+    member = find_exchange(access, exchange_id)
+    in_lane = member.run.exchanges.filter(lane_id=member.lane_id)
+    ends = in_lane.exclude(id__in=in_lane.exclude(parent=None).values("parent_id")).defer("request_body")
+    shown = [
+        (end, lines_of(history_after(end) if end.reply.parts else end.conversation.messages))
+        for end in ends.order_by("-id")[:MAX_BRANCHES_SHOWN]
+    ]
+    return show_panel(request, access, "dialog", "conversations/_branches.html", {"ends": shown, "count": ends.count()})

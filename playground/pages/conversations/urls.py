@@ -1,0 +1,21 @@
+from django.urls import include, path
+
+from playground.pages.conversations import branching, continuing, mock_editor, prompt
+
+_IN_SESSION = [
+    path("prompt/", prompt.save, name="prompt-save"),
+    path("prompt/tool-choice/", prompt.tool_choice, name="prompt-tool-choice"),
+    path("mocks/<slug:entry_id>/", mock_editor.show, name="tool-mock"),
+    path("mocks/<slug:entry_id>/save/", mock_editor.save, name="tool-mock-save"),
+    path("mocks/<slug:entry_id>/remove/", mock_editor.remove, name="tool-mock-remove"),
+    path("turns/continue/", continuing.continue_all, name="continue-all"),
+    path("turns/<int:exchange_id>/continue/", continuing.continue_lane, name="continue"),
+    path("turns/<int:exchange_id>/branch/", branching.show_branch, name="branch"),
+    path("turns/<int:exchange_id>/branches/", branching.branches, name="branches"),
+    path("turns/<int:exchange_id>/hand-off/", branching.hand_off, name="hand-off"),
+    path("turns/<int:exchange_id>/hand-off/typed/", branching.hand_off_typed, name="hand-off-typed"),
+    path("turns/<int:exchange_id>/fork/preview/", branching.preview, name="fork-preview"),
+    path("turns/<int:exchange_id>/fork/", branching.send, name="fork"),
+]
+
+urlpatterns = [path("s/<slug:key>/", include(_IN_SESSION))]

@@ -1,0 +1,1 @@
+"""Rooms, which keep a page current for its viewers over websockets."""

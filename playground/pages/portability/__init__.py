@@ -1,0 +1,1 @@
+"""The grid of what each target does to each tool."""

@@ -1,0 +1,1 @@
+"""Run, Stop, Retry and the list of runs."""

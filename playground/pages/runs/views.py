@@ -1,0 +1,60 @@
+"""Run, Stop and Retry. They only start or stop work: the result reaches the page over its websocket."""
+
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+
+from playground.access.lookup import find_exchange, find_run
+from playground.access.sessions import Access
+from playground.base.bus import StopRequested, bus
+from playground.connections.endpoints import endpoint_of, list_endpoints
+from playground.engine.planning import lock_idle_lane, plan_exchange
+from playground.engine.starting import start_job, start_run
+from playground.pages.support.editing import editing
+from playground.pages.support.guards import owner_writes, viewer_reads
+from playground.pages.support.panels import close_panel, show_panel
+from playground.pages.support.responses import go_to, respond
+
+HISTORY_PAGE_SIZE = 30
+
+
+@owner_writes
+def start(request: HttpRequest, access: Access) -> HttpResponse:
+    start_run(access.session)
+    return respond(close_panel("sheet"))
+
+
+@owner_writes
+def stop(request: HttpRequest, access: Access, number: int, lane_id: str | None = None) -> HttpResponse:
+    bus.publish(StopRequested(access.session.id, find_run(access, number).id, lane_id))
+    return respond()
+
+
+@owner_writes
+def retry(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
+    """Send the same conversation again, with the lane's settings as they are now: a fixed key or model counts."""
+    earlier = find_exchange(access, exchange_id)
+    lane = access.session.draft.find_lane(earlier.lane_id) or earlier.lane
+    endpoint = endpoint_of(lane, list_endpoints(access.session.owner))
+    with transaction.atomic():
+        lock_idle_lane(earlier.run, lane.id)
+        job = plan_exchange(
+            earlier.run, lane, earlier.conversation, endpoint, parent_id=earlier.parent_id, trial=earlier.trial
+        )
+    start_job(job)
+    return respond()
+
+
+@viewer_reads
+def history(request: HttpRequest, access: Access) -> HttpResponse:
+    runs = access.session.runs.order_by("-number")
+    page = Paginator(runs, HISTORY_PAGE_SIZE).get_page(request.GET.get("page"))
+    latest = runs.values_list("number", flat=True).first()
+    return show_panel(request, access, "dialog", "runs/_history.html", {"page": page, "latest": latest})
+
+
+@owner_writes
+def restore(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    with editing(request, access):
+        access.session.draft = find_run(access, number).inputs
+    return go_to(request, access.url)

@@ -1,0 +1,1 @@
+"""What all pages use: responses, guards, panels, security headers and template filters."""

@@ -1,0 +1,149 @@
+"""The list of tools and the form. The form edits the schema in the browser and posts it whole."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.safestring import SafeString
+from pydantic import BaseModel, ValidationError
+
+from playground.access.sessions import Access
+from playground.base.ids import new_short_id
+from playground.base.refusal import Refusal
+from playground.pages.support.editing import editing, find_by_id
+from playground.pages.support.guards import owner_reads, owner_writes
+from playground.pages.support.panels import close_panel, fill_panel, show_panel
+from playground.pages.support.responses import field_errors, is_htmx, partial, respond
+from playground.pages.tools.changes import choose, insert_tool, is_chosen, release_choice, replace_tool
+from playground.pages.tools.forms import ToolForm
+from playground.pages.tools.report import report_on
+from playground.sessions.draft import ToolEntry
+from translators.limits import MAX_NESTING
+from translators.tool import Tool
+
+
+class Deletion(BaseModel):
+    """All that Undo needs. The page holds it, so the server keeps no bin."""
+
+    entry: ToolEntry
+    position: int
+    was_chosen: bool
+
+
+@owner_reads
+def edit(request: HttpRequest, access: Access, entry_id: str) -> HttpResponse:
+    entry = next((each for each in access.session.draft.tools if each.id == entry_id), None)
+    if entry is None:
+        return show_panel(request, access, "sheet", "tools/_gone.html", {})
+    return show_panel(request, access, "sheet", "tools/_form.html", _form_context(access, entry))
+
+
+@owner_reads
+def field(request: HttpRequest, access: Access) -> HttpResponse:
+    name = request.GET.get("tool", "")
+    namesakes = [each for each in access.session.draft.tools if each.tool.name == name]
+    if not namesakes or not is_htmx(request):
+        return show_panel(request, access, "sheet", "tools/_gone.html", {"name": name})
+    entry = max(namesakes, key=lambda each: each.enabled)
+    return respond(_open_form(access, entry, request.GET.get("pointer", "")))
+
+
+@owner_writes
+def save(request: HttpRequest, access: Access, entry_id: str) -> HttpResponse:
+    with editing(request, access) as draft:
+        entry = find_by_id(draft.tools, entry_id)
+        form = ToolForm(request.POST, draft, entry)
+        replace_tool(draft, entry, form.changed_tool())
+    context = _form_context(access, entry)
+    report = partial(f"tool-report-{entry.id}", render_to_string("tools/_report.html", context), "innerHTML")
+    is_whole = form.is_valid() and not request.POST.get("held-back")
+    return respond(_row(access, entry), report, *field_errors(form), saved=is_whole)
+
+
+@owner_writes
+def add(request: HttpRequest, access: Access) -> HttpResponse:
+    entry = ToolEntry(tool=Tool(name="new_tool", parameters={"type": "object", "properties": {}}))
+    with editing(request, access) as draft:
+        insert_tool(draft, entry)
+    return respond(*_list(access), _open_form(access, entry, ""))
+
+
+@owner_writes
+def duplicate(request: HttpRequest, access: Access, entry_id: str) -> HttpResponse:
+    with editing(request, access) as draft:
+        original = find_by_id(draft.tools, entry_id)
+        entry = original.model_copy(update={"id": new_short_id()}, deep=True)
+        insert_tool(draft, entry, draft.tools.index(original) + 1)
+    return respond(*_list(access), _open_form(access, entry, ""))
+
+
+@owner_writes
+def switch(request: HttpRequest, access: Access) -> HttpResponse:
+    """Switch the tools in `ids` on or off."""
+    ids = set(request.POST.get("ids", "").split())
+    with editing(request, access) as draft:
+        entries = [each for each in draft.tools if each.id in ids]
+        for entry in entries:
+            entry.enabled = "enabled" in request.POST
+        released = release_choice(draft)
+    updates = [_row(access, entries[0]), _count(access)] if len(entries) == 1 else _list(access)
+    return respond(*updates, *released)
+
+
+@owner_writes
+def delete(request: HttpRequest, access: Access, entry_id: str) -> HttpResponse:
+    with editing(request, access) as draft:
+        entry = find_by_id(draft.tools, entry_id)
+        deletion = Deletion(entry=entry, position=draft.tools.index(entry), was_chosen=is_chosen(draft, entry))
+        draft.tools.remove(entry)
+        released = release_choice(draft)
+    undo = render_to_string("tools/_undo.html", {"access": access, "deletion": deletion})
+    closing = [close_panel("sheet")] if request.POST.get("open") == entry_id else []
+    return respond(*_list(access), partial("tools-undo", undo, "beforeend"), *closing, *released)
+
+
+@owner_writes
+def restore(request: HttpRequest, access: Access) -> HttpResponse:
+    try:
+        deletion = Deletion.model_validate_json(request.POST.get("deletion", ""))
+    except ValidationError as error:
+        raise Refusal("That is not a deleted tool, so it cannot be restored.") from error
+    entry = deletion.entry
+    with editing(request, access) as draft:
+        if all(each.id != entry.id for each in draft.tools):
+            insert_tool(draft, entry, min(max(deletion.position, 0), len(draft.tools)))
+            if deletion.was_chosen and draft.tool_choice.mode == "auto":
+                choose(draft, entry.tool)
+    return respond(*_list(access), partial(f"tool-undo-{entry.id}", "", "delete"))
+
+
+def _form_context(access: Access, entry: ToolEntry) -> dict[str, Any]:
+    return {
+        "access": access,
+        "entry": entry,
+        "report": report_on(entry.tool),
+        "authored": entry.tool.model_dump(exclude={"hints"}),
+        "max_nesting": MAX_NESTING,
+    }
+
+
+def _open_form(access: Access, entry: ToolEntry, pointer: str) -> SafeString:
+    """Open the form with the focus at `pointer`. The address is by id, so it outlives a rename."""
+    html = render_to_string("tools/_form.html", _form_context(access, entry) | {"pointer": pointer, "reveals": True})
+    return fill_panel("sheet", html, reverse("tool", args=[access.key, entry.id]).removeprefix(access.url))
+
+
+def _row(access: Access, entry: ToolEntry) -> SafeString:
+    html = render_to_string("tools/_rows.html", {"base": access.url, "entries": [entry]})
+    return partial(f"tool-row-{entry.id}", html)
+
+
+def _count(access: Access) -> SafeString:
+    return partial("tools-count", render_to_string("tools/_count.html", {"entries": access.session.draft.tools}))
+
+
+def _list(access: Access) -> list[SafeString]:
+    """The rows and their count. The search and the offers to undo stay as they are."""
+    html = render_to_string("tools/_rows.html", {"base": access.url, "entries": access.session.draft.tools})
+    return [partial("tool-rows", html, "innerMorph"), _count(access)]

@@ -1,0 +1,1 @@
+"""The forms for an expectation and for a repeat."""

@@ -1,1 +1,0 @@
-"""Tags for the top bar of a session."""
