@@ -110,7 +110,7 @@ def _answers(client, addresses, headers=None):
 
 
 def _every_route(rows, key):
-    from playground.takeaway.snippets import SNIPPET_KINDS
+    from playground.exports.snippets import SNIPPET_KINDS
 
     draft = json.loads(rows.execute("SELECT draft FROM saved_sessions_session WHERE id = ?", [key]).fetchone()[0])
     (connection_id,) = rows.execute("SELECT id FROM connections_connection").fetchone()
