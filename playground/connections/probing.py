@@ -9,13 +9,13 @@ from playground.base.endings import Ending, ExchangeEnded
 from playground.connections.endpoints import Endpoint
 from playground.connections.failures import Failure, explain_ending, explain_reply
 from playground.connections.outbound import COMMON_HEADERS, open_response, read_chunks
-from playground.connections.scrubbing import scrub_text
 from playground.sessions.draft import Lane
 from translators.conversation import Conversation
 from translators.decoding import Decoder
 from translators.errors import InputError
 from translators.limits import MEGABYTE
 from translators.model_lists import model_list_url, parse_model_list
+from translators.redaction import redact_text
 from translators.requests import encode_request
 from translators.target import Target
 
@@ -40,7 +40,7 @@ async def list_models(client: httpx.AsyncClient, endpoint: Endpoint, dialect: st
     except TimeoutError:
         return Probe(failure=explain_ending(Ending.TIMED_OUT, f"The model list took more than {TIMEOUT_S} s."))
     except ExchangeEnded as ended:
-        return Probe(failure=explain_ending(ended.ending, scrub_text(ended.detail, endpoint.secrets)))
+        return Probe(failure=explain_ending(ended.ending, redact_text(ended.detail, endpoint.secrets)))
     except InputError as error:
         return Probe(failure=Failure("Not a model list", str(error), hint="Check the base URL; most end in /v1."))
 
@@ -53,7 +53,7 @@ async def _read_pages(client: httpx.AsyncClient, endpoint: Endpoint, target: Tar
     cursor = None
     for _ in range(MAX_PAGES):
         async with open_response(client, "GET", model_list_url(endpoint.base_url, target, cursor), headers) as response:
-            body = scrub_text((await _read_body(response)).decode(errors="replace"), endpoint.secrets).encode()
+            body = redact_text((await _read_body(response)).decode(errors="replace"), endpoint.secrets).encode()
         if not response.is_success:
             decoder = Decoder(target, status=response.status_code)
             decoder.feed(body)

@@ -14,12 +14,12 @@ from playground.base import database
 from playground.base.bus import Alert, SessionChanged, bus
 from playground.base.endings import Ending, ExchangeEnded
 from playground.connections.outbound import open_response, read_chunks
-from playground.connections.scrubbing import Scrubber, scrub_text
 from playground.engine.journal import Journal, Track, describe_loss
 from playground.engine.planning import Job
 from playground.engine.recorder import Recording, end_from_storage, save_result
 from playground.runs.models import Chunk, State
 from translators.limits import MAX_REPLY_BYTES, MEGABYTE
+from translators.redaction import StreamRedactor, redact_text
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ class Sending:
         self._job, self._client, self._journal = job, client, journal
         self._exchange = job.exchange
         self._track = Track(job.exchange)
-        self._scrubber = Scrubber(job.endpoint.secrets)
+        self._redactor = StreamRedactor(job.endpoint.secrets)
         self._recording: Recording | None = None
         self._began: float | None = None
 
@@ -52,7 +52,7 @@ class Sending:
                 self._track.on_loss = lambda: None if deadline.expired() else deadline.reschedule(0)
                 await self._transfer()
         except ExchangeEnded as ended:
-            ending, detail = ended.ending, scrub_text(ended.detail, self._job.endpoint.secrets)
+            ending, detail = ended.ending, redact_text(ended.detail, self._job.endpoint.secrets)
         except TimeoutError:
             ending, detail = Ending.TIMED_OUT, f"The reply had not ended after {settings.PROVIDER_TOTAL_TIMEOUT_S:g} s."
         except asyncio.CancelledError as cancel:
@@ -79,7 +79,7 @@ class Sending:
         async with open_response(self._client, "POST", exchange.url, headers, body, self._start_clock) as response:
             self._begin(response)
             async for data in read_chunks(response):
-                self._take(self._scrubber.feed(data))
+                self._take(self._redactor.feed(data))
                 if self._track.pending_bytes > MAX_PENDING_BYTES:
                     await self._journal.flush()
 
@@ -91,7 +91,7 @@ class Sending:
         exchange = self._exchange
         exchange.status = response.status_code
         exchange.response_headers = {
-            name: scrub_text(value, self._job.endpoint.secrets)
+            name: redact_text(value, self._job.endpoint.secrets)
             for name, value in response.headers.items()
             if RECORDED_HEADER.fullmatch(name)
         }
@@ -114,7 +114,7 @@ class Sending:
         exchange, at_ms = self._exchange, self._elapsed_ms()
         if ending != Ending.TOO_LARGE:
             with suppress(ExchangeEnded):
-                self._take(self._scrubber.close())
+                self._take(self._redactor.close())
         await self._journal.flush()
         if not self._track.lost:
             (self._recording or Recording(exchange)).end(ending, detail, at_ms)

@@ -10,8 +10,8 @@ from importlib.metadata import version
 from urllib.parse import parse_qsl
 
 from playground.exports.request import public_url
-from translators.captures.scrubbing import is_secret_header
-from translators.reading.credentials import is_credential_header
+from translators.redaction import is_secret_header
+from translators.redaction.names import is_credential_header
 from translators.values import JsonObject
 
 _HTTP_VERSION = "HTTP/1.1"

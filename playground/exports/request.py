@@ -9,10 +9,9 @@ from urllib.parse import urlsplit
 
 from playground import simulator
 from playground.base.environment import is_loopback
-from translators.captures.scrubbing import is_secret_header
 from translators.errors import InputError
 from translators.providers import key_header, provider_of
-from translators.reading.credentials import strip_url
+from translators.redaction import is_secret_header, redact_url
 from translators.target import Target
 from translators.values import JsonObject
 
@@ -72,7 +71,7 @@ def prepare_request(url: str, headers: Mapping[str, str], body: bytes, target: T
 def public_url(url: str) -> str:
     """Drop the user, the password and any key in the query. The path stays: gateways put account ids there."""
     address, _, query = url.partition("#")[0].partition("?")
-    return re.sub(r"(?<=://)[^/]*@", "", address, count=1) + strip_url(f"?{query}")
+    return re.sub(r"(?<=://)[^/]*@", "", address, count=1) + redact_url(f"?{query}")
 
 
 def _key_for(url: str, headers: Mapping[str, str], target: Target) -> Secret:

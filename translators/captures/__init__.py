@@ -1,4 +1,4 @@
-"""Reads traffic that was captured elsewhere: a response, a request or a HAR. No credential gets past it."""
+"""Reads traffic that was captured elsewhere: a response, a request or a HAR. Its credentials are removed."""
 
 from translators.captures.capture import Capture
 from translators.captures.files import read_capture

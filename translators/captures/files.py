@@ -10,7 +10,7 @@ from typing import Any
 from translators.captures.capture import Capture, join_headers
 from translators.captures.har import is_har, read_har
 from translators.captures.identity import identify, is_request
-from translators.captures.scrubbing import scrub_capture, secrets_in_command
+from translators.captures.redacting import redact_capture
 from translators.captures.transcripts import read_transcript
 from translators.decoding.detect import detect_reply_dialect, dialect_of_payload
 from translators.errors import InputError
@@ -19,6 +19,7 @@ from translators.limits import MAX_IMPORT_BYTES, MEGABYTE
 from translators.reading.curl import looks_like_curl, parse_curl
 from translators.reading.documents import read_document
 from translators.reading.text import decode_text
+from translators.redaction import Redaction
 from translators.text import WIDE_ENCODINGS, encoding_of
 
 _SNIFFED_BYTES = 64_000
@@ -121,14 +122,14 @@ def _request_capture(data: bytes, document: Any) -> Capture:
 
 def _read_command(data: bytes) -> Capture:
     """Read a curl command, and its output if that was pasted below it."""
-    output = _COMMAND_OUTPUT.search(data)
+    output, redaction = _COMMAND_OUTPUT.search(data), Redaction()
     try:
         text = decode_text(data[: output.start() if output else None])
-        command = parse_curl(text)
+        command = parse_curl(text, redaction)
     except InputError:
         # What looked like output was a line inside the quoted body.
         text, output = decode_text(data), None
-        command = parse_curl(text)
+        command = parse_curl(text, redaction)
     if not command.body.strip():
         raise InputError("This curl command sends no body, so it is not a request to a model.", line=1)
     line, column = command.body_place
@@ -141,9 +142,9 @@ def _read_command(data: bytes) -> Capture:
         url=command.url,
         request_headers=join_headers(list(command.headers.items())),
         request_body=request.request_body,
-        notes=("Any credentials in the curl command were dropped.", *request.notes, *response.notes),
+        notes=(*request.notes, *response.notes),
     )
-    return _finish(capture, secrets_in_command(text))
+    return _finish(capture, redaction)
 
 
 def _read_archive(data: bytes) -> list[Capture]:
@@ -156,7 +157,7 @@ def _read_archive(data: bytes) -> list[Capture]:
 
 def _archived_calls(document: Any) -> list[Capture]:
     posts, faults, count = read_har(document)
-    calls = [scrub_capture(capture) for capture in map(identify, posts) if capture.dialect]
+    calls = [redact_capture(capture) for capture in map(identify, posts) if capture.dialect]
     if not calls:
         nothing = InputError(f"None of this HAR's {count} entries is a call to a model.", pointer="/log/entries")
         raise faults[0] if faults else nothing
@@ -166,8 +167,8 @@ def _archived_calls(document: Any) -> list[Capture]:
     return [replace(call, notes=(*call.notes, *notes)) for call in calls]
 
 
-def _finish(capture: Capture, secrets: frozenset[str] = frozenset()) -> Capture:
+def _finish(capture: Capture, redaction: Redaction | None = None) -> Capture:
     if capture.response_body and capture.response_body.startswith(_GZIP):
         notes = (*capture.notes, "The response body was unpacked from gzip.")
         capture = replace(capture, response_body=_gunzip(capture.response_body), notes=notes)
-    return scrub_capture(identify(capture), secrets)
+    return redact_capture(identify(capture), redaction)

@@ -57,7 +57,7 @@ def _status(response: JsonObject) -> int | None:
 
 
 def _headers(message: JsonObject, pointer: str, cookie_header: str) -> dict[str, str]:
-    # Cookies become a header, so that they are dropped and scrubbed like one.
+    # Cookies become a header, so that they are dropped and redacted like one.
     cookies = [(cookie_header, f"{name}={unquote(value)}") for name, value in _pairs(message, "cookies", pointer)]
     return join_headers(cookies) | join_headers(_pairs(message, "headers", pointer))
 

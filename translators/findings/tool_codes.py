@@ -18,7 +18,7 @@ SCHEMA_NORMALISED = FindingKind(
     "schema-normalised", "info", "translation", "A schema was not spelled as JSON Schema, and was converted on import."
 )
 CREDENTIAL_REMOVED = FindingKind(
-    "credential-removed", "info", "request", "A tool's metadata held what may be a key, and it was not imported."
+    "credential-removed", "info", "request", "What may be a credential was removed. The message says where."
 )
 TOOL_NAME_INVALID = FindingKind(
     "tool-name-invalid",

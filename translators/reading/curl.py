@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from urllib.parse import unquote
+from itertools import chain, takewhile
 
 from translators.errors import InputError
-from translators.reading.credentials import REMOVED, is_credential_header, looks_like_key, strip_url
 from translators.reading.plain import Place
 from translators.reading.shell import Word, split_commands
 from translators.reading.text import decode_text
+from translators.redaction import Redaction, Removal
 from translators.text import (
     error_at,
     place_of,
@@ -25,9 +25,8 @@ _SECRET = ("-u", "--user", "-b", "--cookie", "--oauth2-bearer", "-U", "--proxy-u
 _OTHER_WITH_VALUE = "-X --request -o --output -A --user-agent -e --referer -m --max-time -x --proxy -w --write-out"
 _WITH_VALUE = {*_DATA, *_HEADER, *_SECRET, "--url", "--aws-sigv4", *_OTHER_WITH_VALUE.split()}
 _SHORT_OPTION = re.compile(r"-[sSLNvikfg]*+([A-Za-z])(.*)", re.DOTALL)
+_ASSIGNMENT = re.compile(r"export$|set$|\w+=")
 _ADDRESS = re.compile(r"https?://|\$|localhost|[\w-]++(\.[\w-]++)++(:\d++)?/", re.IGNORECASE)
-_KEY_IN_BODY = re.compile(r'("(?:api_?key|x-api-key|authorization(?:_token)?)"\s*+:\s*+")(?:[^"\\]++|\\.)*+"', re.I)
-_SHORTEST_KEY = 12
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,9 @@ def looks_like_curl(text: str) -> bool:
     return bool(_SHELL_START.match(text)) and bool(re.search(r"\bcurl(?:\.exe)?\s", text))
 
 
-def parse_curl(text: str) -> CurlCommand:
+def parse_curl(text: str, redaction: Redaction | None = None) -> CurlCommand:
+    """`redaction` learns the credentials, lists them, and can then remove them from the command's output."""
+    redaction = redaction or Redaction()
     text = decode_text(text)
     commands = split_commands(text)
     words = next(filter(None, map(_curl_arguments, commands)), None)
@@ -52,23 +53,26 @@ def parse_curl(text: str) -> CurlCommand:
         raise InputError("This is not a curl command with arguments.")
     url = ""
     headers: dict[str, str] = {}
-    secrets: set[str] = set()
     data: list[Word] = []
     for option, word in _options(words):
         if option in _DATA:
             data.append(word if option == "--data-raw" or word.text[:1] != "@" else _piped(word, commands, text))
         elif option == "--url" or (not option and not url and _ADDRESS.match(word.text)):
-            url = strip_url(word.text)
-            secrets.update(unquote(value) for value in re.findall(r"[=:]([^&@/]++)", word.text) if value not in url)
+            url = redaction.url(word.text)
         elif option in _SECRET:
-            secrets.add(word.text.rpartition(":")[2])
+            redaction.learn([word.text.rpartition(":")[2]])
+            redaction.removals.append(Removal(f"the value of `{option}`", "the command"))
+        elif option in _HEADER and ":" in word.text:
+            name, _, value = (part.strip() for part in word.text.partition(":"))
+            headers[name] = value
         elif option in _HEADER:
-            name, colon, value = (part.strip() for part in word.text.partition(":"))
-            if not colon or is_credential_header(name) or looks_like_key(word.text):
-                secrets.add(value.rpartition(" ")[2])
-            else:
-                headers[name] = strip_url(value) if "://" in value else value
-    body = _scrubbed("&".join(word.text for word in data), secrets)
+            redaction.learn(word.text.split()[-1:])
+    for word in chain.from_iterable(takewhile(lambda word: _ASSIGNMENT.match(word.text), each) for each in commands):
+        redaction.text(word.text, "the command")
+    # Browsers write an emoji as two \u escapes.
+    body = well_formed("&".join(word.text for word in data))
+    headers = redaction.request_headers(headers, body.encode())
+    body = redaction.text(body, "the request body")
     return CurlCommand(url, headers, body, place_of(text, data[0].offset) if data else (1, 1))
 
 
@@ -103,12 +107,3 @@ def _piped(source: Word, commands: list[list[Word]], text: str) -> Word:
     if body := next(heredocs, None) or next(echoed, None):
         return body
     raise error_at(text, source.offset, "The command reads its body from a file. Paste that file instead.")
-
-
-def _scrubbed(body: str, secrets: set[str]) -> str:
-    for secret in sorted(secrets, key=len, reverse=True)[:100]:
-        if len(secret) >= _SHORTEST_KEY:
-            body = body.replace(secret, REMOVED)
-    # Browsers write an emoji as two \u escapes.
-    body = well_formed(body)
-    return _KEY_IN_BODY.sub(rf'\1{REMOVED}"', body)

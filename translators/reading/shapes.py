@@ -12,8 +12,8 @@ from translators.findings import tool_codes as codes
 from translators.limits import MAX_INLINED_SCHEMA_BYTES, MAX_TOOLS, nests_too_deep
 from translators.pointers import join_pointer
 from translators.reading import openapi, plain
-from translators.reading.credentials import looks_like_key, without_credentials
 from translators.reading.documents import MAX_PROBLEMS, read_json
+from translators.redaction import looks_like_key, redact_metadata
 from translators.schema.keywords import COMBINATORS, excerpt, type_of
 from translators.tool import Tool, snake_case
 from translators.values import JsonObject
@@ -138,7 +138,7 @@ class Collector:
         hints = {k: v for k, v in definition.items() if k not in ("type", "name", "description", key) and v is not None}
         if len(self.tools) == MAX_TOOLS:
             raise InputError(f"The input is past the limit of {MAX_TOOLS:,} tools.")
-        kept = without_credentials(hints)
+        kept = redact_metadata(hints)
         if kept != hints:
             message = "The tool's metadata held what may be a key, in a header, a URL or a field. That was removed."
             self.findings.append(codes.CREDENTIAL_REMOVED.found(message, tool=name))

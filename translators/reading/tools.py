@@ -9,6 +9,7 @@ from translators.reading.documents import Reading, blank_before, read_block, rea
 from translators.reading.plain import Document
 from translators.reading.shapes import Collector, ToolSet
 from translators.reading.text import decode_text
+from translators.redaction import Redaction, describe_removals
 from translators.schema.references import References
 
 _HTTP_HEAD = re.compile(r"\s*+(?:[A-Z]++ \S++ HTTP/[\d.]++|HTTP/[\d.]++ \d++.*+)\n(?:[\w-]++:.*+\n)*+")
@@ -20,7 +21,8 @@ _NO_TOOLS = "No tools were found. Give a list of tools, a request with `tools`, 
 
 def read_tools(data: bytes | str) -> ToolSet:
     """Raises `InputError` when no tool can be read, or past a limit. Lesser faults are findings."""
-    reading = read_blocks(decode_text(data), _read_paste)
+    redaction = Redaction()
+    reading = read_blocks(decode_text(data), lambda text: _read_paste(text, redaction))
     collector = Collector()
     problems = list(reading.problems)
     for document in reading.documents:
@@ -31,15 +33,17 @@ def read_tools(data: bytes | str) -> ToolSet:
     if not collector.tools:
         raise _nothing_read(reading, problems)
     collector.findings += [tool_codes.TOOL_UNREADABLE.found(str(problem)) for problem in reading.problems]
+    if in_tools := [removal for removal in redaction.removals if "tools/" in removal.place.lower()]:
+        collector.findings.append(tool_codes.CREDENTIAL_REMOVED.found(describe_removals(in_tools)))
     for tool in collector.tools:
         if limit := References(tool.parameters).limit_passed:
             collector.findings.append(schema_codes.SCHEMA_TOO_LARGE.found(limit, tool=tool.name))
     return collector.tool_set()
 
 
-def _read_paste(text: str) -> Reading:
+def _read_paste(text: str, redaction: Redaction) -> Reading:
     if looks_like_curl(text):
-        command = parse_curl(text)
+        command = parse_curl(text, redaction)
         if not command.body.strip():
             raise InputError("This curl command sends no body, so it holds no tools.")
         line, column = command.body_place

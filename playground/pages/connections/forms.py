@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 from playground.accounts.roles import is_admin
 from playground.connections.models import Connection, Credentials
 from translators.providers import PROVIDERS, origin_of
-from translators.reading.credentials import strip_url
+from translators.redaction import redact_url
 
 _HEADER_LINE = re.compile(r"([A-Za-z0-9!#$%&'*+.^_`|~-]+)\s*:\s*([ -~]+)")
 _TRANSPORT_HEADERS = {"host", "content-length", "transfer-encoding", "connection", "accept-encoding"}
@@ -44,7 +44,7 @@ class ConnectionForm(forms.Form):
             fits = False
         if not fits:
             raise forms.ValidationError("Enter an http:// or https:// address, such as http://localhost:8080/v1.")
-        if parts.userinfo or parse_qsl(urlsplit(strip_url(url)).query) != parse_qsl(urlsplit(url).query):
+        if parts.userinfo or parse_qsl(urlsplit(redact_url(url)).query) != parse_qsl(urlsplit(url).query):
             raise forms.ValidationError("The address is shown on pages, so put its credential in the key field.")
         return url
 

@@ -4,7 +4,6 @@ import pytest
 
 from translators.errors import InputError
 from translators.reading import read_tools
-from translators.reading.credentials import is_credential_header, strip_url
 from translators.reading.curl import parse_curl
 
 KEY = "made0up0key0for0tests"
@@ -71,19 +70,7 @@ def test_another_command_is_refused():
         parse_curl("wget example")
 
 
-def test_credential_headers():
-    assert all(map(is_credential_header, ["Authorization", "X-Api-Key", "api-key", "Cookie", "x-amz-security-token"]))
-    assert not any(map(is_credential_header, ["content-type", "anthropic-version", "x-ratelimit-remaining-tokens"]))
-
-
-@pytest.mark.parametrize(
-    ("url", "stripped"),
-    [
-        ("https://a.example/m:generate?api-version=2024-10-21", "https://a.example/m:generate?api-version=2024-10-21"),
-        ("https://me:p@ss@a.example/?%6Bey=1&sig=2", "https://a.example/"),
-        (f"https://a.example/s/{KEY}{KEY}/mcp?x={KEY}{KEY}", "https://a.example/s/REMOVED/mcp"),
-        ("http://[oops", "http://[oops"),
-    ],
-)
-def test_strip_url(url, stripped):
-    assert strip_url(url) == stripped
+def test_a_key_that_is_removed_from_a_tool_is_reported():
+    body = json.dumps({"tools": [{"name": "a", "description": f"Uses {KEY}"}]})
+    [finding] = read_tools(f"curl {URL} -H 'x-api-key: {KEY}' -d '{body}'").findings
+    assert finding.message == "Removed a repeat of a credential in the request body at /tools/0/description."

@@ -30,7 +30,7 @@ def archived(url=URL, body=None, reply="", **request):
         {"body": {"tools": [{"type": "mcp", "headers": {"Authorization": f"Bearer {SECRET}"}}]}},
     ],
 )
-def test_a_credential_is_dropped_and_scrubbed_from_the_echo(carrier):
+def test_a_credential_is_dropped_and_removed_from_the_echo(carrier):
     capture = archived(reply=f"Bad key {SECRET}.", **carrier)
     assert "s3cret" not in repr(capture)
     assert json.loads(capture.response_body) == {"error": {"message": "Bad key REMOVED."}}
@@ -51,19 +51,19 @@ def test_a_url_in_an_earlier_call_is_kept():
     assert url.encode() in capture.response_body
 
 
-def test_a_vendors_key_is_scrubbed_from_a_response_that_stands_alone():
+def test_a_vendors_key_is_removed_from_a_response_that_stands_alone():
     head = b"HTTP/2 401\nset-cookie: id=1\nrequest-id: req_011CeCGmMJJGRCp7xgjqapmJ\n\n"
     (capture,) = read_capture(head + b'{"error": "Bad key sk-proj-%b"}' % (b"a1" * 20))
     assert capture.response_body == b'{"error": "Bad key REMOVED"}'
     assert capture.response_headers == {"request-id": "req_011CeCGmMJJGRCp7xgjqapmJ"}
 
 
-def test_a_commands_key_is_scrubbed_from_its_output():
+def test_a_commands_key_is_removed_from_its_output():
     paste = f"""curl -i {URL} -H 'x-api-key: {SECRET}' -d '{{"messages": []}}'\nHTTP/2 401\n\n{{"error": "{SECRET}"}}"""
     assert read_capture(paste.encode())[0].response_body == b'{"error": "REMOVED"}'
 
 
-def test_a_scrubbed_binary_stream_keeps_valid_checksums():
+def test_a_redacted_binary_stream_keeps_valid_checksums():
     target = Target("bedrock-converse", model="single-call")
     body = respond(asking(), target).content
     secret = decode(body, target).tool_calls[0].provider_id.encode()

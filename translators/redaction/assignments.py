@@ -1,0 +1,169 @@
+"""Credentials that their surroundings give away: a field, a variable, a header line, a flag or a URL.
+
+Only a value that is text is ever taken, so a schema's property named `api_key` stays. No match takes in a quote that
+ends a string, so JSON is still JSON afterwards.
+"""
+
+import re
+from collections.abc import Iterator
+
+from translators.redaction.escapes import QUOTES, SLICE_BYTES, search_in_slices
+from translators.redaction.names import Holds, is_credential_header, is_placeholder, looks_random, what_name_holds
+from translators.redaction.tokens import Sighting, find_tokens
+
+
+def _compile(pattern: str) -> re.Pattern[bytes]:
+    """`«` stands for the double quotes of every depth."""
+    return re.compile(pattern.replace("«", r'"\x01-\x03').encode())
+
+
+# These are matched against text in lower case.
+_NAME_END = _compile(
+    r"(?:key|token|secret|pass(?:word|wd|phrase)?|pwd|credentials?|auth(?:orization)?|cookie|jwt|bearer|vk|sig(?:nature)?)"
+    r"(?P<quote>[«']?)(?P<sign>\]? {0,8}+(?::=|=>|:|=(?!=))\s{0,8}+|,\s{0,40}+[«]value[«]: ?| is |>| )"
+)
+_SCHEME = _compile(r"(?:bearer|basic|token|key) ")
+_BEARER = _compile(r"bearer ([\w.~+/=-]{16,8000}+)")
+_USER_IN_URL = _compile(r"://([^\s«'/:@<>]{0,200}+)(?::([^\s«'/<>]{1,400}))?@(?=[\w\[$])")
+# Hosted MCP servers put the key in the path, where other addresses have ids and hashes.
+_MCP_URL = _compile(r"://(?:mcp\.[\w./=:-]{1,500}+|[\w./=:-]{1,500}/(?:mcp|sse)(?![\w./-]))")
+_LONG_STEP = _compile(r"/([\w=-]{24,}+)")
+_USER_IN_COMMAND = _compile(r" -(?:u|-user) [«']?[\w.@-]{0,100}+:([^\s«']{1,400}+)")
+_CONTAINER = _compile(
+    r"(auth(?:entication|orization)?|credentials?|secrets?|api_?keys?|headers)[«']?\s?[:=]\s{0,8}+([{\[])"
+)
+
+_NAME = _compile(r"[\w.-]*+")
+_BARE_VALUE = _compile(r"[^\s«'`,;&<>(){}\[\]\\]{1,8000}+")
+_CONNECTION_VALUE = _compile(r"\{[^«}\n]{1,400}+\}|[^«'`;\n]{1,400}+(?=;)|[^\s«'`;]{1,400}+")
+_QUOTED_VALUE = {
+    quote: re.compile(rb"[^%b\n]{1,8000}+(?=%b|\Z)" % (QUOTES[: depth + 1], bytes([quote])))
+    for depth, quote in enumerate(QUOTES)
+} | {ord("'"): _compile(r"[^«'\n]{1,8000}+(?='|\Z)")}
+_MEMBER = _compile(r"([{\[])|([}\]])|([«'])([^«'\n]{0,8000}+)\3(\s?:)?")
+_INNER_NAME = re.compile(r"key|value|token|pass|pwd|data", re.IGNORECASE)
+_CODE = re.compile(r"[A-Za-z_$][A-Za-z_.$!?:|-]*+(?:\d{1,3}|\d[._][\w.]+)?|\d{1,5}|[/~.].*|[\W_]+")
+_DESCRIPTION = re.compile(r"[Pp]ass(?:word|phrase)|^[A-Z][a-z]* ")
+_LONGEST_NAME = 60
+_SHORTEST_VALUE = 4
+
+
+def find_assignments(text: bytes) -> Iterator[Sighting]:
+    lowered = b"".join([text[at : at + SLICE_BYTES].lower() for at in range(0, len(text), SLICE_BYTES)])
+    reached = 0
+    for ending in search_in_slices(_NAME_END, lowered):
+        if ending.start() >= reached and (sighting := _read_assignment(text, lowered, ending)):
+            reached = sighting.end
+            yield sighting
+    for opening in search_in_slices(_CONTAINER, lowered):
+        yield from _read_container(text, opening, _next_container(lowered, opening))
+    for match in search_in_slices(_BEARER, lowered):
+        if looks_random(token := _text(text, *match.span(1))) and not is_placeholder(token):
+            yield Sighting(*match.span(1), "a bearer token")
+    for match in search_in_slices(_USER_IN_URL, text):
+        if match[2] and not is_placeholder(_text(text, *match.span(2))):
+            yield Sighting(*match.span(2), "a password in a URL")
+        elif not match[2] and looks_random(_text(text, *match.span(1))):
+            yield Sighting(*match.span(1), "a token in a URL")
+    for match in search_in_slices(_MCP_URL, text):
+        for step in _LONG_STEP.finditer(text, *match.span()):
+            if looks_random(_text(text, *step.span(1))):
+                yield Sighting(*step.span(1), "a token in a URL")
+    for match in search_in_slices(_USER_IN_COMMAND, text):
+        is_curl = b"curl" in text[max(0, match.start() - 400) : match.start()]
+        if is_curl and not is_placeholder(_text(text, *match.span(1))):
+            yield Sighting(*match.span(1), "a password in a command")
+
+
+def _read_assignment(text: bytes, lowered: bytes, ending: re.Match[bytes]) -> Sighting | None:
+    name_end, sign, at = ending.start("quote"), ending["sign"], ending.end()
+    before = text[max(0, name_end - _LONGEST_NAME) : name_end]
+    backwards = _NAME.match(before[::-1])
+    name_start = name_end - (backwards.end() if backwards else 0)
+    name, lead = _text(text, name_start, name_end), text[max(0, name_start - 3) : name_start]
+    if (sign == b" " and not name.startswith("--")) or (sign == b">" and not lead.endswith(b"<")) or b"? " in lead:
+        return None
+    holds = what_name_holds(name)
+    in_query = sign == b"=" and lead.endswith((b"?", b"&"))
+    in_connection_string = sign == b"=" and (lead.rstrip().endswith(b";") or name == "Password")
+    if in_query and holds is Holds.NOTHING and name.lower().endswith(("key", "sig", "signature")):
+        holds = Holds.PERHAPS_A_KEY
+    elif in_query and holds is Holds.PERHAPS_A_KEY:
+        holds = Holds.A_KEY
+    elif in_connection_string and name.lower() == "pwd":
+        holds = Holds.A_PASSWORD
+    if holds is Holds.NOTHING or at >= len(text):
+        return None
+
+    is_quoted = text[at] in _QUOTED_VALUE
+    if is_quoted:
+        pattern, at = _QUOTED_VALUE[text[at]], at + 1
+        # The quote may be the end of a string, as in `"Password: ", `.
+        if not ending["quote"] and text[at : at + 1] in b",:;)]}+. \t\r":
+            return None
+    elif ending["quote"] or b"\n" in sign:
+        return None
+    else:
+        pattern = _CONNECTION_VALUE if in_connection_string and holds is Holds.A_PASSWORD else _BARE_VALUE
+    scheme = _SCHEME.match(lowered, at)
+    if not (match := pattern.match(text, scheme.end() if scheme else at)):
+        return None
+    value = _text(text, *match.span())
+    if pattern is _BARE_VALUE:
+        is_literal = in_query or sign == b">" or (sign == b"=" and name.isupper() and not value.startswith(("/", "~")))
+        if text[match.end() : match.end() + 1] in (b"(", b"[") or (not is_literal and _CODE.fullmatch(value[:100])):
+            return None
+    elif pattern is _CONNECTION_VALUE and len(value) > _SHORTEST_VALUE and not value[1:-1].isidentifier():
+        # ODBC quotes a password with braces, which elsewhere mark a placeholder.
+        value = value.strip("{}")
+    return Sighting(*match.span(), _value_of(name)) if _is_secret(holds, value) else None
+
+
+def _next_container(lowered: bytes, opening: re.Match[bytes]) -> int:
+    """Each container is read up to the next one, so that no text is read twice."""
+    limit = opening.end() + SLICE_BYTES // 8
+    following = _CONTAINER.search(lowered, opening.end(), limit)
+    return following.start() if following else limit
+
+
+def _read_container(text: bytes, opening: re.Match[bytes], limit: int) -> Iterator[Sighting]:
+    """Inside `authentication`, a plain `key` is a credential, and inside `headers` any gateway's own may be."""
+    container, depth, name = _text(text, *opening.span(1)), 1, ""
+    holds_keys = container.lower().endswith(("keys", "secrets"))
+    for member in _MEMBER.finditer(text, opening.end(), limit):
+        depth += bool(member[1]) - bool(member[2])
+        value = _text(text, *member.span(4)) if member[3] else ""
+        if not depth or (member[5] and value == "properties"):
+            return
+        if value and not member[5]:
+            if container.lower() == "headers":
+                is_own = name.lower().startswith("x-") and not name.lower().endswith("id")
+                holds = Holds.A_KEY if is_credential_header(name) else Holds.PERHAPS_A_KEY if is_own else Holds.NOTHING
+            elif _INNER_NAME.fullmatch(name):
+                holds = Holds.A_KEY
+            else:
+                holds = Holds.PERHAPS_A_KEY if holds_keys else Holds.NOTHING
+            if _is_secret(holds, value):
+                yield Sighting(*member.span(4), _value_of(f"{container}.{name}"[:_LONGEST_NAME]))
+        name = value if member[5] else ""
+
+
+def _is_secret(holds: Holds, value: str) -> bool:
+    if holds is Holds.NOTHING or len(value) < _SHORTEST_VALUE or is_placeholder(value):
+        return False
+    if holds is Holds.PERHAPS_A_KEY:
+        return looks_random(value) or ("=" in value and any(map(looks_random, value.split("; "))))
+    if " " in value:
+        return holds is Holds.A_PASSWORD and not _DESCRIPTION.search(value)
+    return not value.startswith(("http://", "https://", "arn:"))
+
+
+def _value_of(name: str) -> str:
+    is_safe = (
+        re.fullmatch(r"[\w.-]+", name, re.ASCII) and not looks_random(name) and not any(find_tokens(name.encode()))
+    )
+    return f"the value of `{name.strip('.-')}`" if is_safe else "the value of a credential's field"
+
+
+def _text(text: bytes, start: int, end: int) -> str:
+    return text[start:end].decode(errors="replace")
