@@ -62,11 +62,15 @@ def _build_parser() -> argparse.ArgumentParser:
 def _run_django_command(arguments: list[str]) -> int:
     import django
     from django.core.management import execute_from_command_line, get_commands
+    from django.db.models.signals import pre_migrate
+
+    from playground.commands.data_folder import refuse_migration_under_server
 
     if arguments[0] == "runserver":
         return _fail("runserver has no websockets. Use `toolwire serve`.")
     django.setup()
     if arguments[0] not in {*get_commands(), "help"}:
         return _fail(f"there is no command {arguments[0]!r}. See `toolwire --help`.")
+    pre_migrate.connect(refuse_migration_under_server)
     execute_from_command_line(["toolwire", *arguments])
     return 0

@@ -1,4 +1,4 @@
-"""`toolwire serve`: bring the database up to date, then serve the playground."""
+"""`toolwire serve`: lock the data folder, bring the database up to date, then serve the playground."""
 
 import argparse
 import gc
@@ -30,18 +30,32 @@ def run(options: argparse.Namespace) -> int:
         # Starting makes little garbage, and looking for it takes a tenth of the time. The lifespan turns this on again.
         gc.disable()
     import django
-    import uvicorn
     from django.conf import settings
-    from uvicorn.supervisors import Multiprocess
+
+    from playground.commands.data_folder import lock_data_folder
 
     # An empty host means every address to a socket, but would mean the default to the settings.
     host = os.environ["TOOLWIRE_HOST"] = options.host.strip().strip("[]") or "0.0.0.0"
     django.setup()
-    _open_storage()
-    listener = _listen(host, options.port)
+    uses_postgres, uses_redis = bool(read_text("DATABASE_URL")), bool(settings.REDIS_URL)
+    with lock_data_folder(settings.DATA_DIR, uses_postgres=uses_postgres, uses_redis=uses_redis) as register:
+        # Before the database is opened, so that a server which cannot listen changes nothing.
+        listener = _listen(host, options.port)
+        address = _address_of(host, listener)
+        register(address)
+        _open_storage()
+        _serve(listener, options.workers, _greeting(host, address))
+    return 0
+
+
+def _serve(listener: socket.socket, workers: int, greeting: str) -> None:
+    import uvicorn
+    from django.conf import settings
+    from uvicorn.supervisors import Multiprocess
+
     config = uvicorn.Config(
         "playground.asgi:application",
-        workers=options.workers,
+        workers=workers,
         lifespan="on",
         log_config=None,
         access_log=False,
@@ -53,12 +67,11 @@ def run(options: argparse.Namespace) -> int:
         timeout_graceful_shutdown=3,
         timeout_worker_healthcheck=30,
     )
-    print(_greeting(host, listener.getsockname()[1]), flush=True)
-    if options.workers > 1:
+    print(greeting, flush=True)
+    if workers > 1:
         Multiprocess(config, sockets=[listener]).run()
     else:
         uvicorn.Server(config).run(sockets=[listener])
-    return 0
 
 
 def _check_workers(count: int) -> None:
@@ -90,15 +103,18 @@ def _listen(host: str, port: int) -> socket.socket:
         raise SettingError(f"Cannot listen on {host}:{port}: {reason}. Choose another --host or --port.") from error
 
 
-def _greeting(host: str, port: int) -> str:
+def _address_of(host: str, listener: socket.socket) -> str:
+    name, port = "127.0.0.1" if host in _EVERY_ADDRESS else host, listener.getsockname()[1]
+    return f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+
+
+def _greeting(host: str, direct: str) -> str:
     from django.conf import settings
     from django.db import connection
     from django.urls import reverse
 
     from playground.access.team_mode import setup_token
 
-    name = "127.0.0.1" if host in _EVERY_ADDRESS else host
-    direct = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
     lines = [f"Toolwire is at {direct}/ (Ctrl+C stops it)"]
     if settings.TEAM_MODE:
         lines.append(f"Team mode: everyone signs in{f', at {settings.PUBLIC_URL}/' if settings.PUBLIC_URL else '.'}")

@@ -11,7 +11,7 @@ from tests.support.server import ROOT
 
 def refusal(tmp_path, *arguments, **variables):
     environment = {"PATH": os.environ["PATH"], "TOOLWIRE_DATA_DIR": str(tmp_path)} | variables
-    command = [sys.executable, ROOT / "manage.py", "serve", *map(str, arguments)]
+    command = [sys.executable, ROOT / "manage.py", "serve", "--port", "0", *map(str, arguments)]
     result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120, check=False)
     assert (result.returncode, result.stdout) == (2, "")
     [line] = result.stderr.splitlines()
@@ -22,6 +22,7 @@ def test_a_busy_port(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert f"Cannot listen on 127.0.0.1:{port}: Address already in use" in refusal(tmp_path, "--port", port)
+    assert not (tmp_path / "toolwire.sqlite3").exists()
 
 
 def test_a_data_folder_that_cannot_be_made(tmp_path):
