@@ -9,9 +9,7 @@ from http.client import responses
 from importlib.metadata import version
 from urllib.parse import parse_qsl
 
-from playground.exports.request import public_url
-from translators.redaction import is_secret_header
-from translators.redaction.names import is_credential_header
+from translators.redaction import Redaction, describe_removals
 from translators.values import JsonObject
 
 _HTTP_VERSION = "HTTP/1.1"
@@ -40,22 +38,25 @@ def write_har(entries: Iterable[HarEntry]) -> bytes:
 
 
 def _entry(entry: HarEntry) -> JsonObject:
-    url = public_url(entry.url)
-    sent = {name: value for name, value in entry.request_headers.items() if not is_secret_header(name, value)}
-    received = {name: value for name, value in entry.response_headers.items() if not is_credential_header(name)}
-    request = _message(sent, entry.request_body) | {
+    redaction = Redaction()
+    sent = redaction.request_headers(entry.request_headers, entry.request_body or b"")
+    url = redaction.url(entry.url, keeps_ids=True)
+    request_body = entry.request_body and redaction.body(entry.request_body, "the request body")
+    received = redaction.response_headers(entry.response_headers)
+    response_body = entry.response_body and redaction.body(entry.response_body, "the response body", is_reply=True)
+    request = _message(sent, request_body) | {
         "method": "POST",
         "url": url,
         "queryString": _pairs(parse_qsl(url.partition("?")[2], keep_blank_values=True)),
     }
-    if entry.request_body is not None:
+    if request_body is not None:
         # The format has no encoding field for a request, and custom fields start with an underscore.
-        request["postData"] = _content(sent, entry.request_body, "_encoding")
-    response = _message(received, entry.response_body) | {
+        request["postData"] = _content(sent, request_body, "_encoding")
+    response = _message(received, response_body) | {
         "status": entry.status or 0,
         "statusText": responses.get(entry.status or 0, ""),
         "redirectURL": "",
-        "content": {"size": len(entry.response_body or b""), **_content(received, entry.response_body, "encoding")},
+        "content": {"size": len(response_body or b""), **_content(received, response_body, "encoding")},
     }
     return {
         "startedDateTime": entry.started_at.isoformat(timespec="milliseconds"),
@@ -64,7 +65,7 @@ def _entry(entry: HarEntry) -> JsonObject:
         "response": response,
         "cache": {},
         "timings": {"send": 0, "wait": entry.wait_ms, "receive": entry.receive_ms},
-        "comment": entry.comment,
+        "comment": f"{entry.comment} {describe_removals(redaction.removals)}".strip(),
     }
 
 

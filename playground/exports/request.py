@@ -1,4 +1,4 @@
-"""A request made ready to be written as code: every credential has become an environment variable."""
+"""A request made ready to be written as code: credentials in headers have become environment variables."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from playground import simulator
 from playground.base.environment import is_loopback
 from translators.errors import InputError
 from translators.providers import key_header, provider_of
-from translators.redaction import is_secret_header, redact_url
+from translators.redaction import Redaction, Removal, is_secret_header
 from translators.target import Target
 from translators.values import JsonObject
 
@@ -51,10 +51,16 @@ class SnippetRequest:
     secrets: tuple[Secret, ...]
     text: str
     body: JsonObject
+    # What was taken out of the address and the body.
+    removals: list[Removal]
 
 
 def prepare_request(url: str, headers: Mapping[str, str], body: bytes, target: Target) -> SnippetRequest:
-    url = _checked(url)
+    redaction = Redaction()
+    # Only to learn them, in case the body repeats one.
+    redaction.request_headers(headers, body)
+    redaction.removals.clear()
+    url = redaction.url(_checked(url), keeps_ids=True)
     key = _key_for(url, headers, target)
     plain, secrets = {"content-type": "application/json"}, {key.header: key}
     for name, value in ((name.lower(), value) for name, value in headers.items()):
@@ -64,14 +70,8 @@ def prepare_request(url: str, headers: Mapping[str, str], body: bytes, target: T
             secrets.setdefault(name, Secret(name, "", "HEADER_" + re.sub(r"\W", "_", name).upper()))
         elif name not in _TRANSPORT_HEADERS:
             plain[name] = value
-    text, document = _read_body(body)
-    return SnippetRequest(target.dialect, url, plain, key, tuple(secrets.values()), text, document)
-
-
-def public_url(url: str) -> str:
-    """Drop the user, the password and any key in the query. The path stays: gateways put account ids there."""
-    address, _, query = url.partition("#")[0].partition("?")
-    return re.sub(r"(?<=://)[^/]*@", "", address, count=1) + redact_url(f"?{query}")
+    text, document = _read_body(redaction.body(body, "the request"))
+    return SnippetRequest(target.dialect, url, plain, key, tuple(secrets.values()), text, document, redaction.removals)
 
 
 def _key_for(url: str, headers: Mapping[str, str], target: Target) -> Secret:
@@ -92,7 +92,7 @@ def _checked(url: str) -> str:
         is_web = False
     if not is_web:
         raise InputError("A snippet needs the request's address, starting with http:// or https://.")
-    return public_url(url).replace(" ", "%20")
+    return url.replace(" ", "%20")
 
 
 def _read_body(body: bytes) -> tuple[str, JsonObject]:

@@ -1,6 +1,7 @@
 """A request as a program that sends it again, with the key read from the environment."""
 
 import json
+import re
 import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -9,10 +10,13 @@ from playground.exports.literals import Code, comment, javascript_literal, pytho
 from playground.exports.request import Secret, SnippetRequest, prepare_request
 from playground.exports.sdks import write_sdk_snippet
 from translators.errors import InputError
+from translators.redaction import list_removals
 from translators.target import Target
 
 # Linux refuses a single argument above 128 KiB.
 _LONGEST_ARGUMENT_BYTES = 100_000
+# Pasted into zsh, a comment is run as a command.
+_NOT_FOR_A_SHELL_COMMENT = re.compile(r"[^\w /.,:-]")
 
 
 @dataclass(frozen=True)
@@ -29,9 +33,18 @@ def write_snippet(kind: str, *, url: str, headers: Mapping[str, str], body: byte
     if kind not in SNIPPET_KINDS:
         raise InputError(f"There is no snippet kind {kind!r}. Choose one of: {', '.join(SNIPPET_KINDS)}.")
     try:
-        return SNIPPET_KINDS[kind].write(prepare_request(url, headers, body, target))
+        request = prepare_request(url, headers, body, target)
+        return _removal_notes(request, SNIPPET_KINDS[kind].language) + SNIPPET_KINDS[kind].write(request)
     except RecursionError as error:
         raise InputError("The request is nested too deeply to be written as code.") from error
+
+
+def _removal_notes(request: SnippetRequest, language: str) -> str:
+    notes = [f"- {removal}" for removal in list_removals(request.removals)]
+    if notes:
+        notes.insert(0, "These credentials were removed. Put them back before you run this:")
+    lines = (comment(_NOT_FOR_A_SHELL_COMMENT.sub("", note)) for note in notes)
+    return "".join(f"{'//' + line[1:] if language == 'typescript' else line}\n" for line in lines)
 
 
 def _curl(request: SnippetRequest) -> str:

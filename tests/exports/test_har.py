@@ -46,3 +46,23 @@ def test_no_credential_is_written():
     assert written["request"]["url"] == "https://example.com/v1/responses?alt=sse"
     assert written["request"]["headers"] == [{"name": "X-Title", "value": "Demo"}]
     assert (written["startedDateTime"], written["time"]) == ("2026-01-01T12:00:00.000+00:00", 250)
+
+
+def test_the_comment_lists_what_was_removed():
+    entry = HarEntry(
+        url="https://example.com/v1/responses",
+        started_at=NOON,
+        request_headers={"x-bf-vk": "team-blue-4711"},
+        request_body=b'{"input": "Hi", "client_secret": "open-sesame"}',
+        status=401,
+        response_body=b'{"error": "No such key: team-blue-4711"}',
+        comment="Pasted.",
+    )
+    har = write_har([entry])
+    assert b"team-blue" not in har
+    assert b"sesame" not in har
+    assert json.loads(har)["log"]["entries"][0]["comment"] == (
+        "Pasted. Removed the header `x-bf-vk` in the request; "
+        "the value of `client_secret` in the request body at /client_secret; "
+        "a repeat of a credential in the response body."
+    )

@@ -2,7 +2,7 @@
 
 from translators.redaction.envelope import is_secret_header, redact_metadata, redact_url
 from translators.redaction.names import REMOVED, looks_like_key
-from translators.redaction.redaction import Redaction, Removal, describe_removals, list_removals
+from translators.redaction.redaction import Redaction, Removal, describe_removals, find_credentials, list_removals
 from translators.redaction.stream import StreamRedactor, redact_text
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Removal",
     "StreamRedactor",
     "describe_removals",
+    "find_credentials",
     "is_secret_header",
     "list_removals",
     "looks_like_key",

@@ -50,10 +50,12 @@ class SearchedBody:
         strands = find_strands(data) if is_reply else []
         self._texts = [_Text(data, spans) for spans in (*strands, [(0, len(data))])]
 
-    def secrets(self) -> Iterator[str]:
+    def secrets(self) -> Iterator[tuple[str, str]]:
+        """Each value that was found, with its kind."""
         for text in self._texts:
             for sighting in text.sightings:
-                yield text.text[sighting.start : sighting.end].translate(_PLAIN_QUOTES).decode(errors="replace")
+                value = text.text[sighting.start : sighting.end].translate(_PLAIN_QUOTES)
+                yield value.decode(errors="replace"), sighting.kind
 
     def find_cuts(self, known: KnownSecrets) -> list[Cut]:
         """In order, and none overlaps another."""

@@ -1,7 +1,6 @@
 """Credentials in headers and URLs. When in doubt, a value is dropped."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
@@ -40,18 +39,17 @@ def secrets_in_header(name: str, value: str) -> list[str]:
     return [word for word in words if is_one_secret or looks_like_key(word)]
 
 
-def redact_url(url: str) -> str:
+def redact_url(url: str, *, keeps_path: bool = False) -> str:
     """Remove the user and password, the fragment, and whatever in the path or query may be a key."""
     parts = _URL.match(url.strip())
     assert parts is not None  # Every part of the pattern is optional.
-    path = "/".join(REMOVED if looks_like_key(step) else step for step in parts["path"].split("/"))
+    path = "/".join(REMOVED if not keeps_path and looks_like_key(step) else step for step in parts["path"].split("/"))
     query = "&".join(pair for pair in re.split("[&;]", parts["query"]) if pair and not _is_secret_pair(unquote(pair)))
     return f"{parts['scheme'] or ''}{parts['host']}{path}{'?' if query else ''}{query}"
 
 
-def secrets_in_url(url: str) -> Iterator[str]:
-    if (kept := redact_url(url)) != url:
-        yield from (unquote(piece) for piece in _URL_PIECE.findall(url.partition("#")[0]) if piece not in kept)
+def secrets_in_url(url: str, kept: str) -> list[str]:
+    return [unquote(piece) for piece in _URL_PIECE.findall(url.partition("#")[0]) if piece not in kept]
 
 
 def redact_metadata(value: Any) -> Any:

@@ -38,6 +38,7 @@ _PLACEHOLDER = re.compile(
     r"[<\[{].*[>\]}]|\$(?:[{(].*|[A-Z_]+|[a-z_]+)|%[\w()]+%?|.*(?:\.\.\.|…|\*\*\*|\{\{|\$\{).*|[A-Z]+(?:_[A-Z]+)+"
     r"|(?i:(?:\w+[-_])?(?:removed|redacted|x+)|(?:your|insert|enter)[-_ a-z]*(?:key|token|secret|password|here)"
     r"|(?:example|sample|dummy|test|fake)(?:[-_ ][-_ a-z]*)?|os\.environ.*|env[:.]\w+"
+    r"|(?:[a-z]+-){0,3}(?:key|token|secret|password|passphrase|credential|authorization)-\d"
     r"|str|string|text|number|integer|bool|boolean|object|none|null|true|false|undefined|required|optional|hidden"
     r"|include|omit|same-origin|bearer|basic|token|api[-_]?key|password|empty|unused|not[-_]needed|ollama|lm-studio)",
     re.DOTALL,

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from heapq import nsmallest
 
 from translators.redaction.bodies import SearchedBody, apply_cuts
 from translators.redaction.envelope import is_secret_header, redact_url, secrets_in_header, secrets_in_url
 from translators.redaction.known import KnownSecrets
-from translators.redaction.names import is_credential_header, is_placeholder
+from translators.redaction.names import REMOVED, is_credential_header, is_placeholder
 from translators.redaction.places import pointers_at
 
 MOST_LISTED = 20
@@ -24,6 +25,11 @@ class Removal:
 
     def __str__(self) -> str:
         return f"{self.kind} in {self.place}"
+
+
+def find_credentials(data: bytes, *, is_reply: bool = False) -> dict[str, str]:
+    """The kind of each credential in a body, by its value."""
+    return dict(reversed(list(SearchedBody(data, is_reply=is_reply).secrets())))
 
 
 def list_removals(removals: Iterable[Removal]) -> list[str]:
@@ -47,20 +53,20 @@ class Redaction:
 
     keeps_length: bool = False
     removals: list[Removal] = field(default_factory=list)
-    # Every value that was found, however short.
-    secrets: set[str] = field(default_factory=set, repr=False)
+    _secrets: set[str] = field(default_factory=set, repr=False)
     _known: KnownSecrets = field(default_factory=KnownSecrets, repr=False)
 
     def learn(self, secrets: Iterable[str]) -> None:
         for secret in secrets:
-            if secret not in self.secrets and not is_placeholder(secret):
-                self.secrets.add(secret)
+            if secret and secret not in self._secrets and not is_placeholder(secret):
+                self._secrets.add(secret)
                 if not _PLAIN_WORDS.fullmatch(secret):
                     self._known.add(secret)
 
-    def url(self, url: str) -> str:
-        self.learn(secrets_in_url(url))
-        if (kept := redact_url(url)) != url:
+    def url(self, url: str, *, keeps_ids: bool = False) -> str:
+        """With `keeps_ids`, the path loses only what is sure to be a key, since gateways put account ids there."""
+        if (kept := redact_url(url, keeps_path=keeps_ids)) != url:
+            self.learn(secrets_in_url(url, kept))
             self.removals.append(Removal("what may be a credential", "the URL"))
         return self.text(kept, "the URL")
 
@@ -82,7 +88,7 @@ class Redaction:
     def body(self, data: bytes, place: str, *, is_reply: bool = False) -> bytes:
         """In a reply, the deltas are also searched as the text that they join into."""
         searched = SearchedBody(data, is_reply=is_reply)
-        self.learn(searched.secrets())
+        self.learn(secret for secret, _ in searched.secrets())
         if not (cuts := searched.find_cuts(self._known)):
             return data
         firsts = [cut for cut in cuts if cut.kind]
@@ -98,6 +104,12 @@ class Redaction:
         data = text.encode(errors="backslashreplace")
         redacted = self.body(data, place)
         return text if redacted is data else redacted.decode(errors="replace")
+
+    def quotation(self, text: str, place: str) -> str:
+        """For a message about a value, which may quote a credential too short to be looked for anywhere else."""
+        for secret in nsmallest(MOST_LISTED, self._secrets, key=len):
+            text = re.sub(rf"(?<=[`'\"]){re.escape(secret)}(?=[`'\"])", REMOVED, text) if secret in text else text
+        return self.text(text, place)
 
     def _without(self, headers: Mapping[str, str], dropped: list[str], place: str) -> dict[str, str]:
         self.removals += (Removal(f"the header `{self.text(name[:60], place)}`", place) for name in dropped)
