@@ -13,12 +13,12 @@ import atheris
 
 with atheris.instrument_imports(include=["translators"]):
     from translators.errors import InputError
+    from translators.json_schema.keywords import CONSTRAINTS, TYPES
     from translators.parts import ToolCall
     from translators.pointers import resolve_pointer
     from translators.reading import read_tools
     from translators.schema import RULE_SETS, check_request_budget, check_tool, measure_tool, translate_schema
     from translators.schema.arguments import check_arguments, parameter_types
-    from translators.schema.keywords import CONSTRAINTS, TYPES
     from translators.target import Target
     from translators.tool import Tool
 

@@ -7,11 +7,11 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from translators.dialects import DIALECTS
 from translators.findings import KINDS_BY_STAGE
 from translators.model_rules import MODEL_RULES
 from translators.profiles import resolve_profile
 from translators.providers import PROVIDERS
+from translators.registry import DIALECTS
 from translators.target import Target
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"

@@ -5,12 +5,12 @@ This is a pure library. It does no I/O and has no clock, so the same bytes alway
 
 from translators.conversation import Conversation, Message, ToolChoice
 from translators.decoding import Decoder
-from translators.dialects import DIALECTS
 from translators.errors import InputError
 from translators.findings import Finding
 from translators.parts import Native, Reasoning, Text, ToolCall, ToolResult
 from translators.providers import PROVIDERS
 from translators.reading import read_tools
+from translators.registry import DIALECTS
 from translators.reply import Reply
 from translators.requests import encode_request, parse_request
 from translators.target import Target

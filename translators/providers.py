@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
 
-from translators.dialects import DIALECTS, dialect_named
 from translators.errors import InputError
+from translators.registry import DIALECTS, dialect_named
+from translators.routes import without_version
+from translators.specification import BEARER
 from translators.target import Target
 from translators.values import JsonObject
 
-BEARER = ("authorization", "Bearer ")
 EVERY_DIALECT = "*"
 # A region is matched closely, because `s3` in its place would name a bucket that anyone can own.
 _BLANKS = {"{resource}": "[a-z0-9-]+", "{region}": "[a-z]+(-[a-z]+)+-[0-9]+"}
@@ -40,6 +41,8 @@ class Provider:
     upstreams: tuple[str, ...] = ()
     # A pattern for the provider's own host and its replacement, where models are listed on a sister host.
     listing_host: tuple[str, str] | None = None
+    # A regular expression for the provider's hosts beside that of `base_url`. It labels a capture, and gets no key.
+    other_hosts: str = ""
 
     def owns(self, url: str) -> bool:
         """Whether the scheme, host and port of `url` are the provider's own, with any blank filled in."""
@@ -81,7 +84,7 @@ _ROWS = (
         "google", "Google Gemini", ("gemini", "gemini-interactions", _CHAT),
         "https://generativelanguage.googleapis.com/v1", ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
         ("gemini-3.8-flash", "gemini-4-hydrogen", "gemini-4-argon", "gemini-4-carbon", "gemini-4-neon"),
-        prefixes={_CHAT: "/v1beta/openai"},
+        prefixes={_CHAT: "/v1beta/openai"}, other_hosts=r"([\w-]+-)?aiplatform\.googleapis\.com",
         traits={_CHAT: {
             "needs_call_signature": True, "max_tools": 512, "tool_name_start": "A-Za-z_",
             "lenient_schema_rules": "gemini-json-schema", "strict_schema_rules": None,
@@ -106,17 +109,19 @@ _ROWS = (
         "azure", "Azure OpenAI", (_RESPONSES, _CHAT), "https://{resource}.openai.azure.com/openai/v1",
         ("AZURE_OPENAI_API_KEY",),
         key_headers={EVERY_DIALECT: ("api-key", "")}, traits=_OPENAI_TRAITS, upstreams=("openai",),
+        other_hosts=r"[\w-]+\.(services\.ai|cognitiveservices)\.azure\.com",
     ),
     Provider(
         "bedrock", "Amazon Bedrock", ("bedrock-converse",), "https://bedrock-runtime.{region}.amazonaws.com",
         ("AWS_BEARER_TOKEN_BEDROCK",),
         ("global.anthropic.claude-sonnet-5-5", "global.openai.gpt-6.2-sol", "global.amazon.nova-2-lite-v1:0"),
-        upstreams=("anthropic", "openai"),
+        upstreams=("anthropic", "openai"), other_hosts=r"bedrock-mantle\.[\w-]+\.api\.aws",
         listing_host=(r"^bedrock-runtime(\.[a-z0-9-]+\.amazonaws\.com)$", r"bedrock\1"),
     ),
     Provider(
         "cohere", "Cohere", ("cohere",), "https://api.cohere.com/v2", ("CO_API_KEY", "COHERE_API_KEY"),
         ("command-a-plus-05-2026", "command-a-reasoning-08-2025", "command-a-03-2025"),
+        other_hosts=r"api\.cohere\.ai",
     ),
     Provider(
         "deepseek", "DeepSeek", (_CHAT, _RESPONSES), "https://api.deepseek.com", ("DEEPSEEK_API_KEY",),
@@ -150,11 +155,12 @@ _ROWS = (
     Provider(
         "together", "Together", (_CHAT,), "https://api-inference.together.ai/v1", ("TOGETHER_API_KEY",),
         ("Qwen/Qwen4-Max", "zai-org/GLM-5.3-Flash"),
-        listing_host=(r"^api-inference\.together\.ai$", "api.together.ai"),
+        listing_host=(r"^api-inference\.together\.ai$", "api.together.ai"), other_hosts=r"api\.together\.(ai|xyz)",
     ),
     Provider(
         "ollama", "Ollama", ("ollama", _CHAT), "http://localhost:11434", ("OLLAMA_API_KEY",), needs_key=False,
         prefixes={"ollama": "", _CHAT: "/v1", _RESPONSES: "/v1", _MESSAGES: "/v1"},
+        other_hosts=r"ollama\.com|[^:]+:11434",
         traits={EVERY_DIALECT: {
             "lenient_schema_rules": "ollama", "strict_schema_rules": None, "tool_choices": ("auto",),
             "has_parallel_switch": False,
@@ -178,18 +184,6 @@ _ROWS = (
 
 PROVIDERS: Mapping[str, Provider] = {row.id: row for row in _ROWS}
 
-_KEY_HEADERS = {
-    "anthropic": ("x-api-key", ""),
-    "gemini": ("x-goog-api-key", ""),
-    "gemini-interactions": ("x-goog-api-key", ""),
-}
-# People paste the whole address of an endpoint as often as its base.
-_ENDPOINT = re.compile(
-    r"(/chat/completions|/responses|/messages|/interactions|/api/chat|(?<=/v2)/chat"
-    r"|/models/[^/]+:\w+|/model/[^/]+/converse(-stream)?)$"
-)
-_VERSION = re.compile(r"/v\d\w*$")
-
 
 def provider_of(target: Target) -> Provider:
     vendor = dialect_named(target.dialect).vendor
@@ -207,7 +201,7 @@ def origin_of(url: str) -> str:
 def key_header(target: Target) -> tuple[str, str]:
     """Return the header that carries the key, and what goes before the key in its value."""
     own = provider_of(target).key_headers
-    return own.get(target.dialect) or own.get(EVERY_DIALECT) or _KEY_HEADERS.get(target.dialect, BEARER)
+    return own.get(target.dialect) or own.get(EVERY_DIALECT) or DIALECTS[target.dialect].key_header
 
 
 def request_url(base_url: str, path: str, target: Target) -> str:
@@ -216,22 +210,26 @@ def request_url(base_url: str, path: str, target: Target) -> str:
     route, _, query = path.partition("?")
     named = {name for name, _ in parse_qsl(query)}
     pairs = [pair for pair in base.query.split("&") if pair.partition("=")[0] not in named]
-    root = _root_for(_ENDPOINT.sub("", base.path.rstrip("/")), target)
+    root = _root_for(_without_route(base.path.rstrip("/")), target)
     return base._replace(path=root + route, query="&".join(filter(None, [*pairs, query])), fragment="").geturl()
 
 
+def _without_route(path: str) -> str:
+    """People paste the whole address of an endpoint as often as its base."""
+    return min((found.base for each in DIALECTS.values() if (found := each.route.find(path))), key=len, default=path)
+
+
 def _root_for(root: str, target: Target) -> str:
-    provider = provider_of(target)
+    provider, dialect = provider_of(target), DIALECTS[target.dialect]
     prefix = provider.prefixes.get(target.dialect)
     if target.strict and provider.strict_prefix:
         prefix = provider.strict_prefix
-    if target.dialect == "ollama":
-        return _VERSION.sub("", root).removesuffix("/api")
+    if dialect.route.starts_at_root:
+        return without_version(root).removesuffix(dialect.route.path.rpartition("/")[0])
     if prefix is not None:
         for known in filter(None, (*provider.prefixes.values(), provider.strict_prefix)):
             root = root.removesuffix(known)
-        return _VERSION.sub("", root) + prefix
-    # Anthropic's clients take a base without the version, so gateways publish theirs that way.
-    if not root or (target.dialect == "anthropic" and not _VERSION.search(root)):
-        return root + DIALECTS[target.dialect].prefix
+        return without_version(root) + prefix
+    if not root or (dialect.route.adds_version and root == without_version(root)):
+        return root + dialect.prefix
     return root

@@ -18,7 +18,7 @@ from playground.runs.models import Chunk, ChunkBatch, Exchange, Run
 from playground.sessions.draft import Draft
 from playground.sessions.models import Session
 from translators.captures import Capture
-from translators.dialects import DIALECTS
+from translators.registry import DIALECTS
 
 _TITLE_LENGTH = 90
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from playground.commands.terminal import describe_finding, exit_code, one_line, read_input, show, show_json
 from translators.captures import Capture, read_capture
 from translators.decoding import Decoder
-from translators.dialects import DIALECTS
 from translators.errors import InputError
 from translators.parts import Native, Reasoning, Text, ToolCall
 from translators.reading import read_tools
+from translators.registry import DEFAULT_DIALECT, DIALECTS
 from translators.reply import Reply
 from translators.requests import parse_request
 from translators.target import Target
@@ -19,9 +19,6 @@ from translators.tool import Tool
 from translators.values import JsonObject
 
 HELP = "Print the reply and the findings in a captured response."
-
-# Every dialect's decoder reads an error body alike.
-_DIALECT_FOR_ERRORS = "openai-chat"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -65,7 +62,8 @@ def _read_tool_file(name: str) -> Sequence[Tool]:
 
 
 def _decode(capture: Capture, dialect: str | None, tools: Sequence[Tool] | None, status: int) -> Reply:
-    target = Target(dialect or _DIALECT_FOR_ERRORS, provider=capture.provider, model=capture.model)
+    # Every dialect's decoder reads an error body alike.
+    target = Target(dialect or DEFAULT_DIALECT, provider=capture.provider, model=capture.model)
     decoder = Decoder(target, tools=_requested_tools(capture, target) if tools is None else tools, status=status)
     decoder.feed(capture.response_body or b"")
     decoder.close()

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from playground.commands.terminal import describe_finding, exit_code, one_line, read_input, show, show_json
 from translators.captures import Capture, read_capture
 from translators.conversation import Conversation, Message
-from translators.dialects import DIALECTS
 from translators.errors import InputError
 from translators.parts import Text
 from translators.providers import PROVIDERS, provider_of, request_url
 from translators.reading import read_tools
+from translators.registry import DIALECTS
 from translators.requests import encode_request, parse_request, parse_target
 from translators.target import Target
 

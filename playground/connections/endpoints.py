@@ -12,8 +12,8 @@ from playground import simulator
 from playground.accounts.roles import is_admin
 from playground.connections.models import Connection, Credentials
 from playground.sessions.draft import CAPTURED, SIMULATOR, Lane
-from translators.dialects import DIALECTS
 from translators.providers import PROVIDERS, Provider, key_header
+from translators.registry import DIALECTS
 from translators.target import Target
 
 SAVED = "saved:"

@@ -9,7 +9,7 @@ from playground.engine.result_content import json_problem, looks_like_json, read
 from playground.sessions.draft import Draft, MockResult
 from translators.limits import MAX_REPLY_BYTES, MEGABYTE
 from translators.parts import ToolCall, ToolResult
-from translators.requests.wire import as_text
+from translators.request_codec.wire import as_text
 from translators.values import JsonObject
 
 _PLACEHOLDER = re.compile(r'\{\{([^{}"\n]{1,200})\}\}')

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NoReturn
 from urllib.parse import urlsplit
 
@@ -11,7 +10,8 @@ from playground import simulator
 from playground.base.environment import is_loopback
 from translators.errors import InputError
 from translators.providers import key_header, provider_of
-from translators.redaction import Redaction, Removal, is_secret_header
+from translators.redaction import Redaction, is_secret_header
+from translators.snippets.request import Secret, SnippetRequest
 from translators.target import Target
 from translators.values import JsonObject
 
@@ -22,37 +22,6 @@ _SIMULATOR_HOST = urlsplit(simulator.BASE_URL).hostname
 _TRANSPORT_HEADERS = ("host", "content-length", "connection", "accept-encoding", "transfer-encoding", "user-agent")
 _HEADER_NAME = re.compile(r"[\w.-]+", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
-
-
-@dataclass(frozen=True)
-class Secret:
-    header: str
-    prefix: str
-    variable: str
-    # False for the key of a server that may need none.
-    required: bool = True
-
-    def python_value(self, fallback: str = "") -> str:
-        if fallback and not self.required:
-            return f'os.environ.get("{self.variable}", "{fallback}")'
-        return f'os.environ["{self.variable}"]'
-
-    def python_header(self, fallback: str = "") -> str:
-        return (f'"{self.prefix}" + ' if self.prefix else "") + self.python_value(fallback)
-
-
-@dataclass(frozen=True)
-class SnippetRequest:
-    dialect: str
-    url: str
-    headers: dict[str, str]
-    key: Secret
-    # The key, then one for each other header that may hold a credential.
-    secrets: tuple[Secret, ...]
-    text: str
-    body: JsonObject
-    # What was taken out of the address and the body.
-    removals: list[Removal]
 
 
 def prepare_request(url: str, headers: Mapping[str, str], body: bytes, target: Target) -> SnippetRequest:

@@ -6,11 +6,13 @@ import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from playground.exports.literals import Code, comment, javascript_literal, python_literal, survives_javascript
-from playground.exports.request import Secret, SnippetRequest, prepare_request
-from playground.exports.sdks import write_sdk_snippet
+from playground.exports.request import prepare_request
 from translators.errors import InputError
 from translators.redaction import list_removals
+from translators.registry import DIALECTS, sdk_writer_of
+from translators.snippets.literals import Code, comment, javascript_literal, python_literal, survives_javascript
+from translators.snippets.request import Secret, SnippetRequest
+from translators.snippets.sdk import render_program
 from translators.target import Target
 
 # Linux refuses a single argument above 128 KiB.
@@ -54,7 +56,7 @@ def _curl(request: SnippetRequest) -> str:
         # To curl, `name:` removes a header and `name;` sends it empty.
         *(f"-H {shlex.quote(f'{name}: {value}' if value else f'{name};')}" for name, value in request.headers.items()),
     ]
-    if request.dialect == "bedrock-converse":
+    if DIALECTS[request.dialect].streams_binary:
         options.append("--output -")
     quoted = shlex.quote(request.text)
     if len(request.text.encode()) > _LONGEST_ARGUMENT_BYTES:
@@ -102,6 +104,10 @@ def _httpx_can_encode(request: SnippetRequest) -> bool:
     return True
 
 
+def _sdk(request: SnippetRequest) -> str:
+    return render_program(sdk_writer_of(DIALECTS[request.dialect])(request))
+
+
 def _typescript(request: SnippetRequest) -> str:
     plain = (f"{javascript_literal(name)}: {javascript_literal(value)}" for name, value in request.headers.items())
     headers = "".join(f"    {header},\n" for header in (*map(_typescript_secret, request.secrets), *plain))
@@ -138,7 +144,7 @@ SNIPPET_KINDS: Mapping[str, SnippetKind] = {
     for kind in (
         SnippetKind("curl", "curl", "sh", _curl),
         SnippetKind("httpx", "Python, httpx", "python", _httpx),
-        SnippetKind("sdk", "Python, official SDK", "python", write_sdk_snippet),
+        SnippetKind("sdk", "Python, official SDK", "python", _sdk),
         SnippetKind("typescript", "TypeScript, fetch", "typescript", _typescript),
     )
 }

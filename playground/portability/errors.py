@@ -5,17 +5,18 @@ from collections.abc import Iterator
 
 from playground.runs.models import Exchange
 from playground.sessions.draft import Draft
+from translators.cache import SizedCache
 from translators.conversation import Conversation
 from translators.decoding import Decoder
+from translators.registry import DEFAULT_DIALECT
 from translators.reply import ReplyError
 from translators.requests import encode_request
-from translators.schema.cache import SizedCache
 from translators.schema.locate import Location, locate_error
 from translators.target import Target
 
 MAX_ERROR_CHARACTERS = 100_000
 # Someone else's program sent the tools untranslated. Every provider's way of counting fits this flat list.
-_AS_AUTHORED = Target("openai-chat", as_authored=True)
+_AS_AUTHORED = Target(DEFAULT_DIALECT, as_authored=True)
 # Boards repaint often, and an ended exchange never changes.
 _places: SizedCache[list[Location]] = SizedCache(10_000)
 

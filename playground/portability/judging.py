@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from hashlib import sha256
 
+from translators.cache import SizedCache
 from translators.conversation import Conversation
 from translators.findings import Finding, request_codes, schema_codes
 from translators.pointers import enclosing_pointers
 from translators.profiles import resolve_profile
 from translators.requests import SentRequest, check_request, encode_request
 from translators.schema import RULE_SETS, Verdict
-from translators.schema.cache import SizedCache
 from translators.target import Target
 from translators.tool import Tool
 

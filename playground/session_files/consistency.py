@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterable
 
 from playground.base.endings import Ending
 from playground.session_files.format import FileExchange, FileInputs, FileLane, FileRun, SessionFile
-from translators.dialects import DIALECTS
 from translators.errors import InputError
 from translators.providers import PROVIDERS
+from translators.registry import DIALECTS
 from translators.target import Target
 
 _WHOLE_ENDINGS = (Ending.FINISHED, Ending.NO_RESPONSE)

@@ -9,6 +9,7 @@ from playground.base.limits import MAX_LANES, MAX_TURNS
 from playground.sessions.expectation import Expectation
 from translators.conversation import Conversation, Message, ToolChoice
 from translators.limits import MAX_TOOLS
+from translators.registry import DEFAULT_DIALECT
 from translators.target import Target
 from translators.tool import Tool
 from translators.values import JsonObject
@@ -43,7 +44,7 @@ class Lane(Editable):
     connection: str = SIMULATOR
     # Kept beside the connection, so that a lane still makes sense to someone who lacks it.
     provider: str | None = None
-    dialect: str = "openai-chat"
+    dialect: str = DEFAULT_DIALECT
     model: str = ""
     stream: bool = True
     strict: bool = False

@@ -2,22 +2,24 @@
 
 import re
 
-from playground.simulator.answer import FAILURE_MESSAGE, Answer, Block, Call, Prose, Thought, compact_json
 from playground.simulator.arguments.builder import make_arguments
 from playground.simulator.arguments.mentions import Mentions, words
 from playground.simulator.arguments.mistakes import make_wrong_arguments
-from playground.simulator.prompt import OfferedTool, Prompt, ProviderError
 from playground.simulator.scenarios import SCENARIOS
-from playground.simulator.signatures import digest
-from playground.simulator.wire import Dialect
+from translators.registry import DIALECTS, simulation_of
+from translators.simulation.answer import FAILURE_MESSAGE, Answer, Block, Call, Prose, Thought, compact_json
+from translators.simulation.prompt import OfferedTool, Prompt, ProviderError
+from translators.simulation.signatures import digest
+from translators.specification import Dialect
 from translators.values import JsonObject
 
 _MAX_PARALLEL_CALLS = 4
 _QUOTED_CHARACTERS = 400
 _RATE_LIMIT_WAIT_S = 5
-_ONLY_IN_CHAT = {
-    "legacy-function-call": "only openai-chat has the function_call field",
-    "reused-index": "only openai-chat joins the fragments of parallel calls by an index that hosts get wrong",
+# The scenarios that only some dialects play, and what those have.
+_NEEDED_FEATURES = {
+    "legacy-function-call": "has the function_call field",
+    "reused-index": "joins the fragments of parallel calls by an index that hosts get wrong",
 }
 _ASKS_FOR_NATIVE_CALLS = re.compile(
     r"\bnative(ly)?\b|\b(never|not|don['’]t|no|avoid)\b[^.\n]{0,80}\b(xml|markup|tags?|(as|in|into)( \w+)? text)\b",
@@ -62,9 +64,11 @@ def _check_playable(dialect: Dialect, prompt: Prompt) -> None:
         raise ProviderError(
             f"The model `{prompt.model}` does not exist. The simulator's models are scenarios: {known}.", status=404
         )
-    reason = dialect.cannot_play.get(prompt.model)
-    if dialect.id != "openai-chat":
-        reason = reason or _ONLY_IN_CHAT.get(prompt.model)
+    simulation = simulation_of(dialect)
+    reason = simulation.cannot_play.get(prompt.model)
+    if prompt.model in _NEEDED_FEATURES and prompt.model not in simulation.also_plays:
+        players = [each.id for each in DIALECTS.values() if prompt.model in simulation_of(each).also_plays]
+        reason = f"only {' or '.join(players)} {_NEEDED_FEATURES[prompt.model]}"
     elif prompt.model == "reused-index" and not prompt.stream:
         reason = "calls have an index only in a stream, and streaming is off"
     if reason:

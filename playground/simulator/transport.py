@@ -8,42 +8,21 @@ from typing import Any
 
 import httpx
 
-from playground.simulator.answer import CHARACTERS_PER_TOKEN
-from playground.simulator.dialects import (
-    anthropic,
-    bedrock_converse,
-    cohere,
-    gemini,
-    gemini_interactions,
-    ollama,
-    openai_chat,
-    openai_responses,
-)
-from playground.simulator.fields import Field
 from playground.simulator.model_list import list_models
-from playground.simulator.prompt import ProviderError
 from playground.simulator.script import plan_answer
-from playground.simulator.signatures import digest
-from playground.simulator.wire import Dialect, Incoming, json_bytes
 from translators.json_text import JsonError, load_json
+from translators.registry import DIALECTS, simulation_of
+from translators.routes import RouteMatch
+from translators.simulation.answer import CHARACTERS_PER_TOKEN
+from translators.simulation.fields import Field
+from translators.simulation.prompt import ProviderError
+from translators.simulation.signatures import digest
+from translators.simulation.wire import Incoming, Simulation, json_bytes
+from translators.specification import Dialect
 
 BASE_URL = "https://simulator.invalid"
 TRIAL_HEADER = "x-simulator-trial"
 
-# Ollama's path ends like Cohere's, so it comes first.
-_DIALECTS = [
-    module.DIALECT
-    for module in (
-        openai_chat,
-        openai_responses,
-        anthropic,
-        gemini,
-        gemini_interactions,
-        bedrock_converse,
-        ollama,
-        cohere,
-    )
-]
 _TOO_DEEP = "The request is nested too deeply."
 _SHORTEST_WAIT_S = 0.2
 _WAIT_SPREAD_S = 0.3
@@ -91,28 +70,31 @@ class _PacedStream(httpx.AsyncByteStream):
 def _respond(request: httpx.Request) -> _Response:
     if request.method == "GET" and (models := list_models(request)):
         return _Response(200, [json_bytes(models)])
-    dialect = next((each for each in _DIALECTS if re.search(each.path_pattern, request.url.path)), None)
-    if dialect is None or request.method != "POST":
+    found = [(each, match) for each in DIALECTS.values() if (match := each.route.find(request.url.path, anywhere=True))]
+    if not found or request.method != "POST":
         message = f"The simulator has nothing at {request.method} {request.url.path}."
         return _Response(404, [json_bytes({"error": {"message": message}})])
+    # One route may end like another, and then the longer is meant.
+    dialect, route = min(found, key=lambda pair: len(pair[1].base))
     try:
-        return _answer(dialect, request)
+        return _answer(dialect, route, request)
     except ProviderError as error:
-        return _refuse(dialect, error)
+        return _refuse(simulation_of(dialect), error)
     except RecursionError:
-        return _refuse(dialect, ProviderError(_TOO_DEEP))
+        return _refuse(simulation_of(dialect), ProviderError(_TOO_DEEP))
 
 
-def _answer(dialect: Dialect, request: httpx.Request) -> _Response:
-    body = Field(_parse_body(request.content), dialect.wording)
-    prompt = dialect.read(Incoming(body, request.url.path, request.headers))
+def _answer(dialect: Dialect, route: RouteMatch, request: httpx.Request) -> _Response:
+    simulation = simulation_of(dialect)
+    body = Field(_parse_body(request.content), simulation.wording)
+    prompt = simulation.read(Incoming(body, route, request.headers))
     trial = request.headers.get(TRIAL_HEADER, "0")
     if not re.fullmatch(r"-?[0-9]{1,30}", trial):
         raise ProviderError(f"The header {TRIAL_HEADER} must be an integer.")
     answer = plan_answer(dialect, prompt, trial=int(trial), input_tokens=len(request.content) // CHARACTERS_PER_TOKEN)
     if prompt.stream:
-        return _Response(200, list(dialect.write_stream(answer)), dialect.stream_type, duration_s=_STREAM_S)
-    return _Response(200, [json_bytes(dialect.write_whole(answer))], duration_s=_WHOLE_REPLY_S)
+        return _Response(200, list(simulation.write_stream(answer)), simulation.stream_type, duration_s=_STREAM_S)
+    return _Response(200, [json_bytes(simulation.write_whole(answer))], duration_s=_WHOLE_REPLY_S)
 
 
 def _parse_body(content: bytes) -> Any:
@@ -124,8 +106,8 @@ def _parse_body(content: bytes) -> Any:
         raise ProviderError(f"The request body is not valid JSON: {error.cause} at {error.place}.") from error
 
 
-def _refuse(dialect: Dialect, error: ProviderError) -> _Response:
-    headers = dialect.error_headers(error) if dialect.error_headers else {}
+def _refuse(simulation: Simulation, error: ProviderError) -> _Response:
+    headers = simulation.error_headers(error) if simulation.error_headers else {}
     if error.retry_after_s:
         headers["retry-after"] = str(error.retry_after_s)
-    return _Response(error.status, [json_bytes(dialect.write_error(error))], headers=headers)
+    return _Response(error.status, [json_bytes(simulation.write_error(error))], headers=headers)

@@ -6,7 +6,7 @@ import pytest
 from playground.exports.har import HarEntry, write_har
 from tests.commands.running import toolwire
 from tests.simulator.exchanges import PARIS, asking, respond
-from translators.dialects import DIALECTS
+from translators.registry import DIALECTS
 from translators.target import Target
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.commands.running import toolwire
 from tests.simulator.exchanges import WEATHER, asking, respond
-from translators.dialects import DIALECTS
+from translators.registry import DIALECTS
 from translators.requests import encode_request
 from translators.target import Target
 

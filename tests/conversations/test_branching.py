@@ -6,7 +6,7 @@ from tests.support.engine import settle
 from tests.support.provider import chat_frame
 from tests.support.sessions import lane_at
 from translators import DIALECTS
-from translators.requests.wire import objects_in
+from translators.request_codec.wire import objects_in
 
 MILD = MockResult(text="mild")
 

@@ -6,7 +6,7 @@ import pytest
 from playground.exports.har import HarEntry, write_har
 from tests.simulator.exchanges import asking, respond
 from translators.captures import read_capture
-from translators.dialects import DIALECTS
+from translators.registry import DIALECTS
 from translators.target import Target
 
 NOON = datetime(2026, 1, 1, 12, tzinfo=UTC)

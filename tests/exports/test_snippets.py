@@ -15,12 +15,13 @@ import pytest
 from playground.exports.snippets import SNIPPET_KINDS, write_snippet
 from tests.exports.certificates import self_signed
 from tests.simulator.exchanges import WEATHER, ask, asking, decode, loopback_simulator
-from translators.dialects import DIALECTS
 from translators.errors import InputError
 from translators.parts import ToolResult
 from translators.pointers import resolve_pointer
-from translators.providers import BEARER, key_header, provider_of, request_url
+from translators.providers import key_header, provider_of, request_url
+from translators.registry import DIALECTS
 from translators.requests import encode_request
+from translators.specification import BEARER
 from translators.target import Target
 from translators.tool import Tool
 

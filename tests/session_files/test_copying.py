@@ -17,7 +17,7 @@ from tests.support.engine import settle
 from tests.support.provider import chat_call
 from tests.support.sessions import HTMX, lane_at, make_session
 from tests.support.waiting import wait_until
-from translators.dialects import DIALECTS
+from translators.registry import DIALECTS
 
 pytestmark = pytest.mark.django_db
 

@@ -7,8 +7,8 @@ from playground.simulator.arguments.builder import make_arguments
 from playground.simulator.arguments.mentions import Mentions
 from playground.simulator.arguments.mistakes import make_wrong_arguments
 from tests.simulator.exchanges import ask, asking
-from translators.dialects import DIALECTS
 from translators.reading import read_tools
+from translators.registry import DIALECTS
 from translators.target import Target
 
 TOOL_FILES = sorted((Path(__file__).resolve().parents[3] / "shared/recordings/tools").glob("[a-z]*.json"))

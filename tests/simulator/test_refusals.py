@@ -8,10 +8,10 @@ import pytest
 
 from playground.simulator import BASE_URL
 from tests.simulator.exchanges import ask, asking, decode, send
-from translators.dialects import DIALECTS
 from translators.parts import ToolResult
 from translators.pointers import join_pointer, resolve_pointer
 from translators.providers import request_url
+from translators.registry import DIALECTS
 from translators.requests import encode_request
 from translators.target import Target
 

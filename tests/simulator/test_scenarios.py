@@ -8,9 +8,9 @@ from playground.simulator import BASE_URL, SCENARIOS, SimulatorTransport
 from tests.simulator.exchanges import OSLO, PARIS, QUESTION, WEATHER, ask, asking, calls_of, respond, send
 from translators.conversation import ToolChoice
 from translators.decoding.decoder import Decoder
-from translators.dialects import DIALECTS
 from translators.events import ArgumentsDelta
 from translators.parts import Reasoning, ToolResult
+from translators.registry import DIALECTS
 from translators.target import Target
 from translators.tool import Tool
 

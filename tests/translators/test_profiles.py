@@ -3,10 +3,11 @@ import typing
 import pytest
 
 from translators.aliases import call_id_alias, tool_aliases
-from translators.dialects import DIALECTS
+from translators.json_schema.rule_sets import SchemaRules
 from translators.model_rules import MODEL_RULES
-from translators.profiles import Profile, SchemaRules, is_issuer, issuer_of, resolve_profile
+from translators.profiles import Profile, is_issuer, issuer_of, resolve_profile
 from translators.providers import PROVIDERS
+from translators.registry import DIALECTS
 from translators.schema import RULE_SETS
 from translators.target import Target
 from translators.tool import Tool

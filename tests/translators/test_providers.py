@@ -1,11 +1,11 @@
 import pytest
 
 from tests.translators.requests.samples import call, codes, one_call
-from translators.dialects import DIALECTS
 from translators.errors import InputError
 from translators.model_lists import model_list_url
 from translators.profiles import resolve_profile
 from translators.providers import PROVIDERS, Provider, key_header, request_url
+from translators.registry import DIALECTS
 from translators.requests import encode_request
 from translators.target import Target
 

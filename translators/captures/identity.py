@@ -9,26 +9,20 @@ from translators.captures.capture import Capture
 from translators.decoding.detect import detect_reply_dialect
 from translators.json_text import JsonError, load_json
 from translators.providers import PROVIDERS
+from translators.registry import DIALECTS
 from translators.requests import detect_request_dialect
+from translators.requests.detection import HISTORY_FIELDS
 
-HISTORY_FIELDS = ("messages", "input", "contents")
-_MODEL_IN_PATH = re.compile(r"/models/([^/:]+):|/model/(.+)/converse|/deployments/([^/]+)/")
+# Vertex AI and Azure name the model in the path, whatever the dialect.
+_MODEL_IN_PATH = re.compile(r"/models/([^/:]+):|/deployments/([^/]+)/")
 _MODEL_IN_REPLY = re.compile(rb'"model(?:Version)?"\s*:\s*"([^"\\]{1,200})"')
 _LONGEST_MODEL_NAME = 300
-_OTHER_HOSTS = {
-    "google": r"([\w-]+-)?aiplatform\.googleapis\.com",
-    "azure": r"[\w-]+\.(services\.ai|cognitiveservices)\.azure\.com",
-    "bedrock": r"bedrock-mantle\.[\w-]+\.api\.aws",
-    "cohere": r"api\.cohere\.ai",
-    "together": r"api\.together\.(ai|xyz)",
-    "ollama": r"ollama\.com|[^:]+:11434",
-}
 # Any server may listen on a local port, so those rows say nothing about who answered.
 _HOSTS = [
     (provider.id, re.sub(r"\\\{\w+\\\}", r"[\\w-]+", re.escape(urlsplit(provider.base_url).netloc)))
     for provider in PROVIDERS.values()
     if provider.base_url.startswith("https://")
-] + list(_OTHER_HOSTS.items())
+] + [(provider.id, provider.other_hosts) for provider in PROVIDERS.values() if provider.other_hosts]
 
 
 def is_request(document: Any) -> bool:
@@ -63,6 +57,9 @@ def _provider_at(url: str) -> str | None:
 def _model(capture: Capture, request: dict[str, Any]) -> str:
     if isinstance(model := request.get("model"), str):
         return model[:_LONGEST_MODEL_NAME].encode(errors="replace").decode()
+    for dialect in DIALECTS.values():
+        if (found := dialect.route.find(capture.url[:2_000])) and found.model:
+            return found.model
     if in_path := _MODEL_IN_PATH.search(capture.url[:2_000]):
         return unquote(in_path[in_path.lastindex or 0])
     # Only the envelope counts: a call may well have an argument named `model`.

@@ -3,12 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from translators.decoding.accumulator import Accumulator
+from translators.aliases import tool_aliases
 from translators.decoding.detect import dialect_of_payload
-from translators.decoding.failures import Failure, holds_error, looks_like_error, named_failure, read_failure, read_page
-from translators.decoding.journal import MAX_FINDINGS_PER_CODE
-from translators.decoding.readers import READERS
-from translators.decoding.wire_values import as_label, excerpt
 from translators.errors import InputError
 from translators.events import Event
 from translators.findings import reply_codes as codes
@@ -16,7 +12,20 @@ from translators.framing import Frame, Framer
 from translators.json_text import JsonError, load_clean_json, load_json
 from translators.limits import MAX_REPLY_BYTES, MEGABYTE
 from translators.profiles import issuer_of
+from translators.registry import DIALECTS
 from translators.reply import Reply, ReplyError
+from translators.reply_codec.accumulator import Accumulator
+from translators.reply_codec.event_log import MAX_FINDINGS_PER_CODE
+from translators.reply_codec.failures import (
+    Failure,
+    holds_error,
+    looks_like_error,
+    named_failure,
+    read_failure,
+    read_page,
+)
+from translators.reply_codec.wire_values import as_label, excerpt
+from translators.schema.arguments import check_arguments
 from translators.target import Target
 from translators.text import well_formed
 from translators.tool import Tool
@@ -36,17 +45,24 @@ class Decoder:
         keep_frames: bool = False,
         preview_leaks: bool = False,
     ) -> None:
-        if target.dialect not in READERS:
-            raise InputError(f"Unknown dialect {target.dialect!r}. Choose one of: {', '.join(READERS)}.")
+        if target.dialect not in DIALECTS:
+            raise InputError(f"Unknown dialect {target.dialect!r}. Choose one of: {', '.join(DIALECTS)}.")
         self.frames: list[Frame] = []
         self._target = target
         self._issuer = issuer_of(target)
         self._is_refused = status >= 300
         self._keeps_frames = keep_frames
         self._framer = Framer()
-        self._accumulator = Accumulator(target, tools, status, previews_leaks=preview_leaks)
-        self._journal = self._accumulator.journal
-        self._reader = READERS[target.dialect](self._accumulator)
+        by_name = _by_any_name(list(tools), target)
+        self._accumulator = Accumulator(
+            by_name,
+            lambda call, tool: check_arguments(call, tool, target, by_name.values()),
+            status,
+            recovers_leaks=target.recover_leaked_calls,
+            previews_leaks=preview_leaks,
+        )
+        self._log = self._accumulator.log
+        self._reader = DIALECTS[target.dialect].reply_reader(self._accumulator)
         self._room = MAX_REPLY_BYTES
         self._is_closed = False
         self._final: Reply | None = None
@@ -78,7 +94,7 @@ class Decoder:
     @property
     def held_frames(self) -> list[int]:
         """The frames whose text was held back, and so shows in a later frame's events."""
-        return self._journal.held_frames
+        return self._log.held_frames
 
     @property
     def reply(self) -> Reply:
@@ -94,18 +110,18 @@ class Decoder:
             refusal=well_formed("".join(outcome.refusal)),
             usage=outcome.usage,
             error=outcome.error,
-            findings=tuple(self._journal.findings),
+            findings=tuple(self._log.findings),
         )
         self._final = reply if self._is_closed else None
         return reply
 
     def _read_frames(self, frames: list[Frame]) -> list[Event]:
-        journal = self._journal
-        events = journal.events = []
+        log = self._log
+        events = log.events = []
         if self._keeps_frames:
             self.frames += frames
         for frame in frames:
-            journal.frame = frame.index
+            log.frame = frame.index
             try:
                 try:
                     payload = load_clean_json(frame.data)
@@ -130,7 +146,7 @@ class Decoder:
         text = frame.data.decode(errors="replace").strip()
         problem = frame.damage
         if not problem and text.startswith("data:"):
-            self._journal.irregular("A frame has `data:` twice, as when a proxy wraps a stream in another.")
+            self._log.irregular("A frame has `data:` twice, as when a proxy wraps a stream in another.")
             text = text.removeprefix("data:").lstrip()
         if not problem and text == "[DONE]":
             self._reader.read_done()
@@ -163,7 +179,7 @@ class Decoder:
             return None, f"it is not JSON from {error.place}: `{excerpt(text[error.offset :])}`"
         self._accumulator.expects_surrogates = True
         if text.count("\ufffd") > frame.data.count("\ufffd".encode()):
-            self._journal.report(codes.VALUE_REPLACED, "Bytes that are not UTF-8 were replaced with U+FFFD.")
+            self._log.report(codes.VALUE_REPLACED, "Bytes that are not UTF-8 were replaced with U+FFFD.")
         return payload, ""
 
     def _review_frame(self, frame: Frame, payload: JsonObject, *, is_known: bool) -> None:
@@ -178,11 +194,11 @@ class Decoder:
             kind = as_label(payload.get("type") or payload.get("event_type")) or frame.name
             if kind not in _KEEP_ALIVES and (self._has_known_frame or not self._likely_dialect):
                 what = f"the type `{excerpt(kind)}`" if kind else f"the fields `{excerpt(', '.join(payload))}`"
-                self._journal.report(codes.UNKNOWN_EVENT, f"A frame with {what} was skipped.")
+                self._log.report(codes.UNKNOWN_EVENT, f"A frame with {what} was skipped.")
 
     def _report_unreadable(self) -> None:
         for frame, problem in self._unreadable:
-            self._journal.report(codes.UNREADABLE_FRAME, f"A frame was skipped: {problem}.", frame=frame.index)
+            self._log.report(codes.UNREADABLE_FRAME, f"A frame was skipped: {problem}.", frame=frame.index)
         self._unreadable.clear()
 
     def _end_whole_body(self) -> None:
@@ -202,7 +218,7 @@ class Decoder:
             self._fail_as_no_reply()
         elif outcome.reason is None:
             place = ""
-            if leftover and leftover.index == self._journal.frame:
+            if leftover and leftover.index == self._log.frame:
                 place = f" Its last frame is incomplete: {self._unreadable.pop()[1]}."
             self._report_unreadable()
             outcome.cut(codes.STREAM_CUT, f"The reply ended without {self._reader.terminal}.{place}")
@@ -214,7 +230,7 @@ class Decoder:
         if self._likely_dialect not in (None, dialect):
             note = f"The body is in the {self._likely_dialect} dialect, not {dialect}."
             outcome.fail(Failure(ReplyError(), "invalid", note=note), f"Choose the {self._likely_dialect} dialect.")
-        elif self._unreadable or not (self._journal.findings or self._has_known_frame):
+        elif self._unreadable or not (self._log.findings or self._has_known_frame):
             outcome.fail(read_page(b"\n\n".join(frame.data for frame, _ in self._unreadable).decode(errors="replace")))
         else:
             outcome.fail(Failure(ReplyError(), note=f"The body is not a successful {dialect} reply."))
@@ -224,4 +240,10 @@ class Decoder:
         self._accumulator.outcome.cut(codes.REPLY_TOO_LARGE, message)
 
     def _report_bug(self, error: Exception) -> None:
-        self._journal.report(codes.DECODER_FAILED, f"{type(error).__name__}: {excerpt(str(error), 200)}")
+        self._log.report(codes.DECODER_FAILED, f"{type(error).__name__}: {excerpt(str(error), 200)}")
+
+
+def _by_any_name(tools: list[Tool], target: Target) -> dict[str, Tool]:
+    """A model may use the name that was sent or the authored one, which the prompt can mention."""
+    aliases = tool_aliases(tools, target) if tools else {}
+    return {tool.name: tool for tool in tools} | {aliases[tool.name]: tool for tool in tools}

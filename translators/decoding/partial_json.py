@@ -4,12 +4,9 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from translators.decoding.wire_values import storable
-from translators.json_text import (
-    load_json_prefix,
-    nests_deeper,
-)
+from translators.json_text import load_json_prefix, nests_deeper
 from translators.limits import MAX_NESTING
+from translators.reply_codec.wire_values import storable
 
 
 def parse_prefix(text: str) -> Any:

@@ -10,11 +10,7 @@ from translators.reading.plain import Place
 from translators.reading.shell import Word, split_commands
 from translators.reading.text import decode_text
 from translators.redaction import Redaction, Removal
-from translators.text import (
-    error_at,
-    place_of,
-    well_formed,
-)
+from translators.text import error_at, place_of, well_formed
 
 _SHELL_START = re.compile(
     r"(?:\s++|#[^\n]*+)*+(?:[$>%] ++)?(?:[\w/]*curl(?:\.exe)?\s|(?:export|set|echo|cat) |[A-Z_]++=)"

@@ -13,12 +13,7 @@ from translators.limits import MAX_IMPORT_VALUES, MAX_NESTING
 from translators.pointers import join_pointer
 from translators.reading import plain
 from translators.reading.plain import Document, Place
-from translators.text import (
-    error_at,
-    has_lone_surrogate,
-    place_of,
-    well_formed,
-)
+from translators.text import error_at, has_lone_surrogate, place_of, well_formed
 
 _GAP = re.compile(r"(?:[\s\u200b\ufeff]++|//[^\n]*+|#[^\n]*+|/\*.*?\*/)*+", re.DOTALL)
 _STRING = re.compile(

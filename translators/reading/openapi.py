@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from translators.schema.keywords import COUNTS, TYPES, type_of
+from translators.json_schema.keywords import COUNTS, TYPES, type_of
 from translators.values import JsonObject
 
 _RENAMED = {re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), keyword): keyword for keyword in COUNTS} | {

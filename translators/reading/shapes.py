@@ -9,12 +9,12 @@ from typing import Any, overload
 from translators.errors import InputError
 from translators.findings import Finding, FindingKind
 from translators.findings import tool_codes as codes
+from translators.json_schema.keywords import COMBINATORS, excerpt, type_of
 from translators.limits import MAX_INLINED_SCHEMA_BYTES, MAX_TOOLS, nests_too_deep
 from translators.pointers import join_pointer
 from translators.reading import openapi, plain
 from translators.reading.documents import MAX_PROBLEMS, read_json
 from translators.redaction import looks_like_key, redact_metadata
-from translators.schema.keywords import COMBINATORS, excerpt, type_of
 from translators.tool import Tool, snake_case
 from translators.values import JsonObject
 

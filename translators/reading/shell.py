@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from translators.text import (
-    error_at,
-)
+from translators.text import error_at
 
 _HEREDOC = r"<<-?[ \t]*+['\"\\]?(?P<tag>\w++)['\"]?"
 _BASH_PIECE = re.compile(

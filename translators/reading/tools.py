@@ -4,13 +4,13 @@ import re
 
 from translators.errors import InputError
 from translators.findings import Finding, schema_codes, tool_codes
+from translators.json_schema.references import References
 from translators.reading.curl import looks_like_curl, parse_curl
 from translators.reading.documents import Reading, blank_before, read_block, read_blocks
 from translators.reading.plain import Document
 from translators.reading.shapes import Collector, ToolSet
 from translators.reading.text import decode_text
 from translators.redaction import Redaction, describe_removals
-from translators.schema.references import References
 
 _HTTP_HEAD = re.compile(r"\s*+(?:[A-Z]++ \S++ HTTP/[\d.]++|HTTP/[\d.]++ \d++.*+)\n(?:[\w-]++:.*+\n)*+")
 # An MCP server answers `tools/list` as a server-sent event.

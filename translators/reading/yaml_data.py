@@ -12,16 +12,12 @@ from typing import Any
 import yaml
 
 from translators.errors import InputError
-from translators.json_text import (
-    reload_json,
-)
+from translators.json_text import reload_json
 from translators.limits import MAX_IMPORT_VALUES, MAX_INLINED_SCHEMA_BYTES, MAX_NESTING, MEGABYTE, nests_too_deep
 from translators.pointers import join_pointer
 from translators.reading import plain
 from translators.reading.plain import Document, Place
-from translators.text import (
-    error_at,
-)
+from translators.text import error_at
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CONSTANTS = {

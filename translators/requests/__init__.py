@@ -1,10 +1,10 @@
 """The request side: encode a conversation, parse a provider's request, and check one against its endpoint."""
 
+from translators.request_codec.plan import SignatureRecord
 from translators.requests.checking import check_request
 from translators.requests.detection import detect_request_dialect
 from translators.requests.encoding import SentRequest, encode_request
 from translators.requests.parsing import parse_request, parse_target
-from translators.requests.plan import SignatureRecord
 from translators.requests.signatures import voids_signed_reasoning
 
 __all__ = [

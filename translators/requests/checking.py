@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from translators.conversation import Conversation
-from translators.dialects import DIALECTS, dialect_named
 from translators.findings import Finding
 from translators.findings import request_codes as codes
 from translators.findings.tool_codes import TOOL_UNREADABLE
 from translators.parts import Reasoning, ToolCall
 from translators.providers import provider_of
+from translators.registry import DIALECTS, dialect_named
+from translators.request_codec.reader import RequestReader
 from translators.requests.detection import detect_request_dialect
 from translators.requests.pairing import Pairing, Place, continues_stored_history, pair_results
 from translators.requests.parsing import parse_target, read_request
-from translators.requests.reader import Reader
-from translators.requests.registry import PARSERS
 from translators.requests.settings import check_settings, is_reasoning
 from translators.requests.signatures import is_signed, unsigned_first_call
 from translators.requests.tool_checks import check_tools
@@ -26,10 +25,11 @@ from translators.values import JsonObject
 def check_request(body: Any, target: Target) -> list[Finding]:
     """What the endpoint would object to. Raises `InputError` only for what is a request in no dialect."""
     written_in = detect_request_dialect(body)
-    field = PARSERS[dialect_named(target.dialect).id].HISTORY_FIELD
-    if written_in and body.get(field) is None and field != PARSERS[written_in].HISTORY_FIELD:
-        message = f"This body is for {DIALECTS[written_in].label}; {DIALECTS[target.dialect].label} needs `{field}`."
-        return [codes.WRONG_DIALECT.found(message, pointer=f"/{PARSERS[written_in].HISTORY_FIELD}")]
+    dialect = dialect_named(target.dialect)
+    field = dialect.parser.HISTORY_FIELD
+    if written_in and body.get(field) is None and field != (found := DIALECTS[written_in].parser.HISTORY_FIELD):
+        message = f"This body is for {DIALECTS[written_in].label}; {dialect.label} needs `{field}`."
+        return [codes.WRONG_DIALECT.found(message, pointer=f"/{found}")]
     target = parse_target(body, target)
     conversation, reader = read_request(body, target)
     pairing = pair_results(conversation.messages)
@@ -47,16 +47,17 @@ def check_request(body: Any, target: Target) -> list[Finding]:
     ]
 
 
-def _pointer(reader: Reader, place: Place) -> str:
-    return reader.drafts[place[0]].pointers[place[1]]
+def _pointer(reader: RequestReader, place: Place) -> str:
+    return reader.turns[place[0]].pointers[place[1]]
 
 
-def _check_whole(body: JsonObject, conversation: Conversation, reader: Reader) -> Iterator[Finding]:
+def _check_whole(body: JsonObject, conversation: Conversation, reader: RequestReader) -> Iterator[Finding]:
     target, choice, tools = reader.target, conversation.tool_choice, conversation.tools
-    if not body.get(PARSERS[target.dialect].HISTORY_FIELD) and not continues_stored_history(body):
+    dialect = DIALECTS[target.dialect]
+    if not body.get(dialect.parser.HISTORY_FIELD) and not continues_stored_history(body):
         yield codes.NO_MESSAGES.found("The request has no message.")
-    if target.dialect == "anthropic" and target.max_tokens is None:
-        yield codes.WRONG_SHAPE.found("This endpoint needs `max_tokens`.")
+    for check in dialect.checks:
+        yield from check(body, reader)
     if choice.mode == "named" and not _is_defined(choice.name, body, conversation):
         message = f"The tool choice names {choice.name!r}, which is no tool."
         yield codes.CHOICE_UNKNOWN_TOOL.found(message, pointer=reader.choice_pointer)
@@ -73,7 +74,7 @@ def _is_defined(name: str | None, body: JsonObject, conversation: Conversation) 
     return name in built_in or any(tool.name == name for tool in conversation.tools)
 
 
-def _check_results(body: JsonObject, pairing: Pairing, reader: Reader) -> Iterator[Finding]:
+def _check_results(body: JsonObject, pairing: Pairing, reader: RequestReader) -> Iterator[Finding]:
     unanswered = {place: call for place, call in pairing.calls.items() if place not in pairing.answers}
     by_item_id = {
         as_string(call.opaque.get("id")): place for place, call in unanswered.items() if call.opaque.get("id")
@@ -86,7 +87,7 @@ def _check_results(body: JsonObject, pairing: Pairing, reader: Reader) -> Iterat
             yield codes.RESULT_KEYED_BY_ITEM_ID.found(message, pointer=pointer)
         elif not continues_stored_history(body):
             yield codes.ORPHAN_RESULT.found(reason, pointer=pointer)
-        elif wire_id.startswith("fc_") and reader.target.dialect == "openai-responses":
+        elif (prefix := DIALECTS[reader.target.dialect].item_id_prefix) and wire_id.startswith(prefix):
             message = f"{wire_id!r} looks like an item's `id`; a result must carry the call's `call_id`."
             yield codes.RESULT_KEYED_BY_ITEM_ID.found(message, pointer=pointer, severity="warning")
     for place, call in unanswered.items():
@@ -98,7 +99,7 @@ def _check_results(body: JsonObject, pairing: Pairing, reader: Reader) -> Iterat
             yield codes.MISPLACED_RESULT.found(message, pointer=_pointer(reader, place))
 
 
-def _check_calls(pairing: Pairing, reader: Reader) -> Iterator[Finding]:
+def _check_calls(pairing: Pairing, reader: RequestReader) -> Iterator[Finding]:
     profile, label = reader.profile, provider_of(reader.target).label
     seen: set[tuple[int, str]] = set()
     for place, call in pairing.calls.items():
@@ -119,23 +120,23 @@ def _check_calls(pairing: Pairing, reader: Reader) -> Iterator[Finding]:
         seen.add(key)
 
 
-def _check_turns(reader: Reader) -> Iterator[Finding]:
-    profile, label, drafts = reader.profile, provider_of(reader.target).label, reader.drafts
+def _check_turns(reader: RequestReader) -> Iterator[Finding]:
+    profile, label, turns = reader.profile, provider_of(reader.target).label, reader.turns
     # Only the steps since the last real user message are checked for signatures.
-    current = max((index for index, draft in enumerate(drafts) if draft.role == "user"), default=-1)
+    current = max((index for index, turn in enumerate(turns) if turn.role == "user"), default=-1)
     field = profile.required_reasoning_field if is_reasoning(reader.target) else None
-    for index, draft in enumerate(drafts):
-        if draft.role == "user" and index and drafts[index - 1].role == "tool" and not profile.user_may_follow_result:
+    for index, turn in enumerate(turns):
+        if turn.role == "user" and index and turns[index - 1].role == "tool" and not profile.user_may_follow_result:
             message = f"{label} refuses a user message straight after a result."
-            yield codes.WRONG_SHAPE.found(message, pointer=draft.pointers[0])
-        for part, pointer in zip(draft.parts, draft.pointers, strict=True):
+            yield codes.WRONG_SHAPE.found(message, pointer=turn.pointers[0])
+        for part, pointer in zip(turn.parts, turn.pointers, strict=True):
             if isinstance(part, Reasoning) and profile.needs_reasoning_signature and not is_signed(part):
                 yield codes.MISSING_SIGNATURE.found("This thinking block has no signature.", pointer=pointer)
-        if index < current or not any(isinstance(part, ToolCall) for part in draft.parts):
+        if index < current or not any(isinstance(part, ToolCall) for part in turn.parts):
             continue
-        if (unsigned := unsigned_first_call(draft.parts, reader.target)) is not None:
+        if (unsigned := unsigned_first_call(turn.parts, reader.target)) is not None:
             message = "The first call of this step has no thought signature."
-            yield codes.MISSING_SIGNATURE.found(message, pointer=draft.pointers[unsigned])
-        if field and not any(field in part.opaque for part in draft.parts):
+            yield codes.MISSING_SIGNATURE.found(message, pointer=turn.pointers[unsigned])
+        if field and not any(field in part.opaque for part in turn.parts):
             message = f"{label} needs `{field}` sent back on a turn with calls."
-            yield codes.MISSING_SIGNATURE.found(message, pointer=draft.pointers[0])
+            yield codes.MISSING_SIGNATURE.found(message, pointer=turn.pointers[0])

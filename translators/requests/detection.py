@@ -2,89 +2,39 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from typing import Any
 
+from translators.registry import DIALECTS
+from translators.specification import RequestMarks
 from translators.untyped import as_list, as_object, as_string
 from translators.values import JsonObject
 
-_ENDPOINTS = {
-    "openai-chat": r"/chat/completions",
-    "openai-responses": r"/responses",
-    "anthropic": r"/messages(/count_tokens)?|/anthropic/models/[^/]+|/model/.*anthropic.*/invoke[\w-]*",
-    "gemini": r"(:|%3A)(stream)?generateContent",
-    "gemini-interactions": r"/interactions",
-    "bedrock-converse": r"/converse(-stream)?",
-    "ollama": r"/api/chat",
-    "cohere": r"/v2/chat",
-}
-_FIELDS = {
-    "openai-chat": "max_completion_tokens stream_options reasoning_effort parallel_tool_calls functions function_call",
-    "openai-responses": "instructions max_output_tokens previous_response_id include reasoning",
-    "anthropic": "system anthropic_version output_config",
-    "gemini-interactions": "generation_config system_instruction previous_interaction_id",
-    "bedrock-converse": "toolConfig inferenceConfig additionalModelRequestFields modelId",
-    "ollama": "options keep_alive think format",
-    "cohere": "strict_tools documents citation_options safety_mode",
-}
-_TYPES = {
-    "openai-responses": "function_call_output reasoning message input_text output_text",
-    "anthropic": "tool_use tool_result redacted_thinking",
-    "gemini-interactions": "user_input model_output function_result thought",
-}
-# Asked only when the marks do not decide.
-_MODELS = {"anthropic": r"claude-[^/]*", "cohere": r"command-.*", "gemini-interactions": r"(models/)?gemini-.*"}
-_BY_HISTORY_FIELD = {
-    "input": ("openai-responses", "gemini-interactions"),
-    "messages": ("openai-chat", "anthropic", "bedrock-converse", "ollama", "cohere"),
-}
+_SHARERS = Counter(dialect.parser.HISTORY_FIELD for dialect in DIALECTS.values())
+# A field that few dialects have says more than one that many have.
+HISTORY_FIELDS = sorted(_SHARERS, key=_SHARERS.__getitem__)
 
 
 def detect_request_dialect(body: Any, url: str = "") -> str | None:
     """The address wins over the body: a body in the wrong dialect is what `check_request` is there to find."""
-    path = re.split("[?#]", url)[0].rstrip("/")
-    for dialect, pattern in _ENDPOINTS.items():
-        if re.search(f"({pattern})$", path, re.IGNORECASE):
-            return dialect
+    for dialect in DIALECTS.values():
+        if dialect.route.recognises(url):
+            return dialect.id
     fields = as_object(body)
-    if "contents" in fields:
-        return "gemini"
-    candidates = next((dialects for name, dialects in _BY_HISTORY_FIELD.items() if name in fields), None)
-    if candidates is None:
+    history_field = next((name for name in HISTORY_FIELDS if name in fields), None)
+    candidates = [dialect for dialect in DIALECTS.values() if history_field == dialect.parser.HISTORY_FIELD]
+    if history_field is None:
         return None
-    marks, model = Counter(_marks(fields)), as_string(fields.get("model"))
-    return max(
-        candidates, key=lambda dialect: (marks[dialect], bool(re.fullmatch(_MODELS.get(dialect, "(?!)"), model)))
-    )
+    messages = list(map(as_object, as_list(fields[history_field])))
+    return max(candidates, key=lambda dialect: _weigh(dialect.request_marks, fields, messages)).id
 
 
-def _marks(body: JsonObject) -> Iterator[str]:
-    yield from (dialect for dialect, names in _FIELDS.items() for name in names.split() if name in body)
-    if body.get("tool_choice") in ("REQUIRED", "NONE"):
-        yield "cohere"
-    for tool in map(as_object, as_list(body.get("tools"))):
-        if "input_schema" in tool:
-            yield "anthropic"
-        elif "function" in tool:
-            yield from ("openai-chat", "ollama", "cohere")
-        elif "strict" in tool:
-            yield "openai-responses"
-    for message in map(as_object, as_list(body.get("messages") or body.get("input"))):
-        yield from _message_marks(message)
-
-
-def _message_marks(message: JsonObject) -> Iterator[str]:
-    if message.get("role") in ("system", "tool"):
-        yield from ("openai-chat", "ollama", "cohere")
-    if "tool_plan" in message:
-        yield "cohere"
-    calls = [as_object(as_object(call).get("function")) for call in as_list(message.get("tool_calls"))]
-    if "tool_name" in message or any(isinstance(call.get("arguments"), dict) for call in calls):
-        yield "ollama"
-    if "tool_call_id" in message and "tool_name" not in message:
-        yield from ("openai-chat", "cohere")
-    blocks = list(map(as_object, as_list(message.get("content"))))
-    if any(block and "type" not in block for block in blocks):
-        yield "bedrock-converse"
-    for item in (message, *blocks):
-        yield from (dialect for dialect, kinds in _TYPES.items() if item.get("type") in kinds.split())
+def _weigh(marks: RequestMarks, body: JsonObject, messages: list[JsonObject]) -> tuple[int, bool]:
+    count = sum(name in body for name in marks.fields) + (body.get("tool_choice") in marks.choices)
+    count += sum(marks.in_tool(as_object(tool)) for tool in as_list(body.get("tools")))
+    for message in messages:
+        count += marks.in_message(message)
+        if marks.types:
+            count += sum(
+                as_object(item).get("type") in marks.types for item in (message, *as_list(message.get("content")))
+            )
+    return count, re.fullmatch(marks.models, as_string(body.get("model"))) is not None

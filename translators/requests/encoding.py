@@ -9,9 +9,10 @@ from translators.findings import request_codes as codes
 from translators.json_text import load_json, reload_json
 from translators.pointers import join_pointer
 from translators.profiles import resolve_profile
+from translators.providers import provider_of
+from translators.registry import DIALECTS
+from translators.request_codec.plan import Plan, SignatureRecord
 from translators.requests.history import plan_history
-from translators.requests.plan import Plan, SignatureRecord
-from translators.requests.registry import ENCODERS
 from translators.requests.settings import check_settings
 from translators.requests.tools import plan_tools
 from translators.target import Target
@@ -39,15 +40,16 @@ class SentRequest:
 
 
 def encode_request(conversation: Conversation, target: Target) -> SentRequest:
-    plan = Plan(target, resolve_profile(target))
+    plan = Plan(target, resolve_profile(target), provider_of(target).label)
     plan_tools(conversation, plan)
     plan_history(conversation, plan)
     _check_target(plan)
-    spelled = ENCODERS[target.dialect].encode_body(plan)
+    dialect = DIALECTS[target.dialect]
+    spelled = dialect.encode_body(plan)
     body, content = _serialise(_merge_extra(spelled.body, target.extra_body, "", plan), plan)
     return SentRequest(
         body=body,
-        path=spelled.path,
+        path=dialect.route.write(target.model.removeprefix(dialect.model_prefix), stream=target.stream),
         headers={"content-type": "application/json", **spelled.headers},
         findings=tuple(plan.findings),
         content=content,
@@ -66,7 +68,7 @@ def _check_target(plan: Plan) -> None:
     plan.findings += check_settings(plan.target, plan.choice, len(plan.tools))
     for reason in plan.profile.ignored_overrides:
         plan.report(codes.SETTING_NOT_SENT, f"A profile override is ignored. {reason}.")
-    if plan.target.legacy_functions and plan.target.dialect != "openai-chat":
+    if plan.target.legacy_functions and DIALECTS[plan.target.dialect].legacy_traits is None:
         plan.report(codes.SETTING_NOT_SENT, "Only Chat Completions has legacy functions; tools are sent as usual.")
     if plan.profile.history_needs_tools and not plan.tools and any(turn.calls for turn in plan.turns):
         message = f"{plan.label} refuses a history with calls when the request defines no tools."

@@ -8,10 +8,11 @@ from translators.findings import request_codes as codes
 from translators.parts import Native, Part, Reasoning, Text, ToolCall, ToolResult
 from translators.profiles import is_issuer
 from translators.providers import PROVIDERS
+from translators.registry import DIALECTS
+from translators.request_codec.plan import Plan, SignatureRecord, Turn
+from translators.request_codec.wire import as_text, parse_arguments
 from translators.requests.pairing import Place, continues_stored_history, pair_results, pointer_to
-from translators.requests.plan import Plan, SignatureRecord, Turn
-from translators.requests.signatures import PLACEHOLDERS, is_signed, unsigned_first_call
-from translators.requests.wire import as_text, parse_arguments
+from translators.requests.signatures import is_signed, unsigned_first_call
 
 NATIVE_CALLS_LINE = "Call tools only through the native tool-calling interface. Never write a call as text or markup."
 NOT_RUN = "This call was not run."
@@ -40,6 +41,7 @@ class _History:
         self.messages = conversation.messages
         self.plan = plan
         self.profile = plan.profile
+        self.dialect = DIALECTS[plan.target.dialect]
         self.pairing = pair_results(self.messages)
         self.misplaced = set(self.pairing.misplaced)
         self.wire_ids: set[str] = set()
@@ -93,7 +95,7 @@ class _History:
         parts = list(kept.values())
         unsigned = unsigned_first_call(parts, self.plan.target)
         if unsigned is not None:
-            opaque = parts[unsigned].opaque | PLACEHOLDERS[self.plan.target.dialect]
+            opaque = parts[unsigned].opaque | (self.dialect.signing.placeholder or {})
             parts[unsigned] = parts[unsigned].model_copy(update={"opaque": opaque})
             self._replace(index, pointer_to(list(kept)[unsigned]), "a thought signature on this call", "a placeholder")
         field = self.profile.required_reasoning_field
@@ -124,7 +126,7 @@ class _History:
         if role not in {"text": (role,), "native": ("user", "assistant")}.get(part.type, ("assistant",)):
             self.plan.report(codes.PART_DROPPED, f"A {role} message cannot hold a {part.type} part.", pointer=pointer)
             return None
-        if isinstance(part, Native) and (part.kind, self.plan.target.dialect) == ("custom", "openai-chat"):
+        if isinstance(part, Native) and part.kind in self.dialect.unsendable_calls:
             self.plan.report(codes.PART_DROPPED, "A call to a tool that is no function is left out.", pointer=pointer)
             return None
         part = self._without_foreign_state(part, place)

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 from translators.conversation import Message
 from translators.parts import ToolCall, ToolResult
+from translators.registry import DIALECTS
 from translators.values import JsonObject
 
 # A message's index and a part's.
 Place = tuple[int, int]
 
-_SERVER_HISTORY_FIELDS = ("previous_response_id", "conversation", "previous_interaction_id")
+_STORED_HISTORY_FIELDS = [name for dialect in DIALECTS.values() for name in dialect.stored_history_fields]
 
 
 @dataclass
@@ -63,4 +64,4 @@ def pointer_to(place: Place) -> str:
 
 def continues_stored_history(fields: JsonObject) -> bool:
     """Whether the provider holds the earlier turns, so that a result may answer a call that is not here."""
-    return any(fields.get(name) for name in _SERVER_HISTORY_FIELDS)
+    return any(fields.get(name) for name in _STORED_HISTORY_FIELDS)

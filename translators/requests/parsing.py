@@ -7,13 +7,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from translators.conversation import Conversation
-from translators.dialects import dialect_named
 from translators.errors import InputError
 from translators.limits import MAX_NESTING, nests_too_deep
+from translators.profiles import issuer_of, resolve_profile
 from translators.reading.shapes import ToolSet, read_tool_definitions
-from translators.requests.reader import Reader
-from translators.requests.registry import PARSERS
-from translators.requests.wire import take
+from translators.registry import DIALECTS, dialect_named
+from translators.request_codec.reader import RequestReader
+from translators.request_codec.wire import take
 from translators.target import Target
 from translators.untyped import as_object
 from translators.values import JsonObject
@@ -30,11 +30,11 @@ def parse_request(body: Any, target: Target) -> Conversation:
     return read_request(body, target)[0]
 
 
-def read_request(body: Any, target: Target) -> tuple[Conversation, Reader]:
+def read_request(body: Any, target: Target) -> tuple[Conversation, RequestReader]:
     """The conversation, and the reader that knows where in the body each part of it stood."""
     require_request(body, target)
-    reader = Reader(target)
-    PARSERS[target.dialect].read_body(copy.deepcopy(body), reader)
+    reader = RequestReader(target, resolve_profile(target), issuer_of(target))
+    DIALECTS[target.dialect].parser.read_body(copy.deepcopy(body), reader)
     try:
         tools = read_tool_definitions(_tool_fields(body))
     except InputError as error:
@@ -54,9 +54,11 @@ def read_request(body: Any, target: Target) -> tuple[Conversation, Reader]:
 def parse_target(body: Any, target: Target, path: str = "") -> Target:
     """Return `target` with the request's settings. Fields with no neutral meaning become its `extra_body`."""
     require_request(body, target)
-    parser = PARSERS[target.dialect]
+    parser = DIALECTS[target.dialect].parser
     rest = {name: copy.deepcopy(value) for name, value in body.items() if value is not None}
-    settings = parser.take_settings(rest, path)
+    settings = parser.take_settings(rest)
+    if (found := DIALECTS[target.dialect].route.find(path)) and found.model:
+        settings |= {"model": found.model, "stream": found.stream}
     chosen: JsonObject = {"model": take(rest, "model", str) or target.model, "stream": bool(take(rest, "stream", bool))}
     for name in parser.CONVERSATION_FIELDS:
         take(rest, name)
@@ -80,7 +82,7 @@ def require_request(body: Any, target: Target) -> None:
     label = dialect_named(target.dialect).label
     if not isinstance(body, dict):
         raise InputError(f"A request must be a JSON object{', not an array' if isinstance(body, list) else ''}.")
-    field = PARSERS[target.dialect].HISTORY_FIELD
+    field = DIALECTS[target.dialect].parser.HISTORY_FIELD
     if body.get(field) is None and not any(_tool_fields(body).values()):
         raise InputError(f"This is no {label} request: it has neither `{field}` nor tools.")
     if nests_too_deep(body, _MAX_BODY_DEPTH):

@@ -6,10 +6,10 @@ from typing import Any
 
 from translators.findings import Finding, schema_codes
 from translators.findings import request_codes as codes
+from translators.json_schema.keywords import TYPES
 from translators.pointers import split_pointer
 from translators.profiles import resolve_profile
 from translators.schema import RULE_SETS, TranslatedSchema, check_request_budget, translate_schema
-from translators.schema.keywords import TYPES
 from translators.target import Target
 from translators.tool import Tool
 
@@ -27,7 +27,7 @@ def check_schemas(schemas: Sequence[RawSchema], target: Target) -> Iterator[Find
     for raw in schemas:
         rules_id = _rules_for(raw, target)
         tool = raw.tool
-        if rules_id == "gemini-openapi":
+        if RULE_SETS[rules_id].takes_upper_case_types:
             tool = tool.model_copy(update={"parameters": _lower_types(tool.parameters)})
         translated = translate_schema(tool, rules_id)
         if raw.strict:
@@ -57,13 +57,13 @@ def _judge(finding: Finding, raw: RawSchema, rules_id: str) -> Iterator[Finding]
     keyword = steps[-1] if steps else ""
     place = {"pointer": raw.pointer + finding.pointer}
     # Strict modes and Gemini's own field answer 400 to what is outside their subset; the rest mostly ignore it.
-    closed = rules.fallback is not None or rules_id == "gemini-openapi"
+    closed = rules.fallback is not None or rules.is_closed
     lost = finding.change in ("described", "dropped")
     refused = (
         finding.change == "refused"
         or keyword in rules.refused
-        or (len(steps) == 1 and keyword in rules.refused_at_root and rules_id != "ollama")
-        or (finding.code == schema_codes.KEYWORD_ADDED.code and rules_id == "openai-chat" and bool(steps))
+        or (len(steps) == 1 and keyword in rules.refused_at_root and not rules.ignores_at_root)
+        or (finding.code == schema_codes.KEYWORD_ADDED.code and rules.needs_added_keywords and bool(steps))
         or (closed and finding.change != "unenforced")
     )
     fix = f"Translating it would report: {finding.message}"

@@ -10,13 +10,6 @@ from translators.providers import provider_of
 from translators.target import Target
 from translators.untyped import as_object
 
-# For models that take a number of thinking tokens in place of an effort.
-THINKING_BUDGETS = {"none": 0, "minimal": 1024, "low": 2048, "medium": 8192, "high": 16384, "xhigh": 24576}
-
-
-def thinking_budget(effort: str) -> int:
-    return THINKING_BUDGETS.get(effort, max(THINKING_BUDGETS.values()))
-
 
 def is_reasoning(target: Target) -> bool:
     if target.reasoning_effort:

@@ -1,6 +1,5 @@
 """Signed state: how to recognise it, what stands in for it, and which edits void it."""
 
-import base64
 from collections.abc import Sequence
 
 from translators.conversation import Conversation
@@ -8,21 +7,14 @@ from translators.findings import Finding
 from translators.findings import request_codes as codes
 from translators.parts import Part, Reasoning, ToolCall
 from translators.profiles import is_issuer, resolve_profile
+from translators.registry import DIALECTS
+from translators.request_codec.wire import objects_in
 from translators.requests.pairing import pointer_to
-from translators.requests.wire import objects_in
 from translators.target import Target
-from translators.values import JsonObject
 
-_SIGNATURE_FIELDS = ("signature", "thoughtSignature", "thought_signature", "encrypted_content", "redactedContent")
-_SEALED_TYPES = ("redacted_thinking", "reasoning.encrypted")
-_SKIP = "skip_thought_signature_validator"
-
-# Google's documented stand-in for a call that it did not sign, as each dialect spells it.
-PLACEHOLDERS: dict[str, JsonObject] = {
-    "gemini": {"thoughtSignature": _SKIP},
-    "gemini-interactions": {"signature": base64.b64encode(_SKIP.encode()).decode()},
-    "openai-chat": {"extra_content": {"google": {"thought_signature": _SKIP}}},
-}
+# Those of every dialect, since a part does not say which one it came in.
+_SIGNATURE_FIELDS = tuple({name for dialect in DIALECTS.values() for name in dialect.signing.fields})
+_SEALED_TYPES = tuple(kind for dialect in DIALECTS.values() for kind in dialect.signing.sealed_types)
 
 
 def is_signed(part: Part) -> bool:
@@ -34,13 +26,13 @@ def is_signed(part: Part) -> bool:
 
 def unsigned_first_call(parts: Sequence[Part], target: Target) -> int | None:
     """The position of a turn's first call, if the target needs a signature for it and there is none."""
-    if not resolve_profile(target).needs_call_signature or target.dialect not in PLACEHOLDERS:
+    signing = DIALECTS[target.dialect].signing
+    if not resolve_profile(target).needs_call_signature or signing.placeholder is None:
         return None
     first = next((position for position, part in enumerate(parts) if isinstance(part, ToolCall)), None)
     if first is None:
         return None
-    # Interactions signs the thought step before a call; the others sign the call itself.
-    bearers = parts if target.dialect == "gemini-interactions" else [parts[first]]
+    bearers = parts if signing.covers_turn else [parts[first]]
     return None if any(map(is_signed, bearers)) else first
 
 

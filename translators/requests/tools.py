@@ -6,7 +6,7 @@ from translators.aliases import tool_aliases
 from translators.conversation import Conversation, ToolChoice
 from translators.findings import request_codes as codes
 from translators.parts import ToolCall
-from translators.requests.plan import Plan, PlannedTool
+from translators.request_codec.plan import Plan, PlannedTool
 from translators.schema import TranslatedSchema, check_request_budget, translate_schema
 from translators.tool import Tool
 from translators.values import JsonObject

@@ -8,16 +8,16 @@ from jsonschema_rs import ValidationError, Validator
 
 from translators.findings import Finding
 from translators.findings import schema_codes as codes
+from translators.json_schema.applicable import alternatives, member_pointers, parameter_types, types_allowed
+from translators.json_schema.keywords import compact
+from translators.json_schema.references import References, required_names
+from translators.json_schema.translate import TranslatedSchema
+from translators.json_schema.validators import MAX_CHECKS, compile_schema, is_affordable
+from translators.json_schema.violations import Violation, explain
 from translators.limits import MAX_NESTING, nests_too_deep
 from translators.parts import ToolCall
 from translators.pointers import enclosing_pointers, join_pointer
-from translators.schema.applicable import alternatives, member_pointers, parameter_types, types_allowed
-from translators.schema.keywords import compact
-from translators.schema.references import References, required_names
 from translators.schema.sent import sent_schema
-from translators.schema.translate import TranslatedSchema
-from translators.schema.validators import MAX_CHECKS, compile_schema, is_affordable
-from translators.schema.violations import Violation, explain
 from translators.target import Target
 from translators.tool import Tool
 

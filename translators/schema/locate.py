@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from translators.aliases import tool_aliases
+from translators.json_schema.keywords import CONSTRAINTS, all_schemas, listed_types
+from translators.json_schema.translate import translate_schema
 from translators.pointers import join_pointer, nearest_existing, resolve_pointer
 from translators.profiles import resolve_profile
 from translators.reply import ReplyError
-from translators.schema.keywords import CONSTRAINTS, all_schemas, listed_types
-from translators.schema.translate import translate_schema
 from translators.target import Target
 from translators.tool import Tool
 from translators.values import JsonObject

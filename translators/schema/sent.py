@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from translators.json_schema.keywords import compact
+from translators.json_schema.translate import TranslatedSchema, translate_schema
 from translators.profiles import resolve_profile
-from translators.schema.keywords import compact
-from translators.schema.translate import TranslatedSchema, translate_schema
 from translators.target import Target
 from translators.tool import Tool
 

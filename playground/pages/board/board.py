@@ -24,8 +24,8 @@ from playground.sessions.draft import Draft, Lane
 from playground.simulator import SCENARIOS
 from playground.trials.models import Series
 from playground.trials.tally import Tally, tally_run
-from translators.dialects import DIALECTS
 from translators.findings import Finding
+from translators.registry import DIALECTS
 
 # Each template has one root element with this id. Lanes are sections too.
 SECTIONS = {

@@ -4,7 +4,7 @@ from django import template
 
 from playground.captures import codes
 from playground.pages.board.board import Board
-from translators.dialects import DIALECTS
+from translators.registry import DIALECTS
 
 register = template.Library()
 

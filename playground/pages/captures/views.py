@@ -19,8 +19,8 @@ from playground.pages.support.responses import go_to, partial, respond
 from playground.pages.support.users import acting_user
 from playground.runs.models import Exchange
 from translators.captures import Capture, read_capture
-from translators.dialects import DIALECTS
 from translators.errors import InputError
+from translators.registry import DIALECTS
 
 
 @require_safe

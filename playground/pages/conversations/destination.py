@@ -11,7 +11,8 @@ from playground.base.refusal import Refusal
 from playground.connections.endpoints import Endpoint, endpoint_of
 from playground.pages.lanes.forms import known_models, point_at
 from playground.sessions.draft import Draft, Lane
-from translators.dialects import DIALECTS, Dialect
+from translators.registry import DIALECTS
+from translators.specification import Dialect
 
 NEW = "new"
 _MAX_MODEL_CHARACTERS = 300

@@ -12,9 +12,9 @@ from playground.pages.conversations.history_form import arguments_text, field_na
 from playground.pages.support.responses import partial
 from translators.conversation import Message
 from translators.parts import Part, Reasoning, Text, ToolCall, ToolResult
+from translators.request_codec.wire import as_text
 from translators.requests.pairing import Pairing, Place, pair_results
 from translators.requests.signatures import is_signed
-from translators.requests.wire import as_text
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from playground.base.refusal import Refusal
 from playground.engine.result_content import as_typed, json_problem, read_content
 from translators.conversation import Message, unused_id
 from translators.parts import Part, Text, ToolCall, ToolResult
+from translators.request_codec.wire import as_text, parse_arguments
 from translators.requests.pairing import Place, pair_results
-from translators.requests.wire import as_text, parse_arguments
 
 _MESSAGES = TypeAdapter(list[Message])
 _STALE = "This form is out of date. Reload the page and try again."

@@ -17,7 +17,7 @@ from playground.pages.support.responses import partial, respond
 from playground.sessions.draft import MockResult, ToolEntry
 from playground.simulator.arguments.builder import make_arguments
 from playground.simulator.arguments.mentions import Mentions
-from translators.requests.wire import as_text
+from translators.request_codec.wire import as_text
 
 KINDS = {"fixed": "Fixed", "template": "Template", "error": "Error"}
 

@@ -17,7 +17,7 @@ from playground.runs.models import Exchange, State
 from playground.sessions.draft import Draft
 from translators.conversation import Message
 from translators.parts import ToolCall, ToolResult
-from translators.requests.wire import as_text
+from translators.request_codec.wire import as_text
 
 _COMPARED_LEAVES = 32
 

@@ -10,8 +10,8 @@ from playground.pages.conversations.history_form import arguments_text
 from playground.runs.models import Exchange
 from translators.conversation import Message
 from translators.parts import Native, Part, Text, ToolCall, ToolResult
+from translators.request_codec.wire import as_text
 from translators.requests.signatures import is_signed
-from translators.requests.wire import as_text
 
 # The inspector has the whole of it.
 MAX_LINE_CHARACTERS = 600

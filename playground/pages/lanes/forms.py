@@ -8,10 +8,10 @@ from django import forms
 from playground.connections.endpoints import Endpoint
 from playground.sessions.draft import Lane
 from playground.simulator import SCENARIOS
-from translators.dialects import DIALECTS
 from translators.errors import InputError
 from translators.profiles import resolve_profile
 from translators.reading.documents import read_json
+from translators.registry import DIALECTS
 from translators.target import Target
 from translators.values import JsonObject
 

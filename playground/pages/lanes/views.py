@@ -22,7 +22,7 @@ from playground.pages.support.guards import owner_reads, owner_writes
 from playground.pages.support.panels import close_panel, fill_panel, show_panel
 from playground.pages.support.responses import field_errors, partial, respond
 from playground.sessions.draft import SIMULATOR, Draft, Lane
-from translators.dialects import DIALECTS
+from translators.registry import DIALECTS
 
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 

@@ -3,10 +3,10 @@
 from hashlib import sha256
 
 from playground.sessions.draft import Lane
+from translators.cache import SizedCache
 from translators.conversation import Conversation
 from translators.findings import Finding
 from translators.requests import encode_request
-from translators.schema.cache import SizedCache
 
 # Sized in findings.
 _remembered: SizedCache[tuple[Finding, ...]] = SizedCache(20_000)

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from translators.cache import SizedCache
 from translators.findings import Finding, tool_codes
 from translators.limits import MEGABYTE
 from translators.schema import Measure, check_tool, measure_tool
-from translators.schema.cache import SizedCache
 from translators.tool import Tool
 
 

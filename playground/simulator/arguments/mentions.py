@@ -2,7 +2,7 @@
 
 import re
 
-from playground.simulator.fields import snake_case
+from translators.simulation.fields import snake_case
 
 _READ_CHARACTERS = 4_000
 _PATTERNS = {

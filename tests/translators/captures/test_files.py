@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from tests.simulator.exchanges import OSLO, PARIS, asking, calls_of, decode, loopback_simulator, respond
 from translators.captures import read_capture
-from translators.dialects import DIALECTS
 from translators.errors import InputError
 from translators.limits import MAX_IMPORT_BYTES
+from translators.registry import DIALECTS
 from translators.target import Target
 
 CASES = sorted((Path(__file__).resolve().parents[4] / "shared").glob("*/*/*/case.json"))

@@ -262,7 +262,7 @@ def test_unknown_dialect_is_refused():
 
 
 def test_bug_in_a_reader_loses_only_its_frame(monkeypatch):
-    monkeypatch.setattr("translators.decoding.call_router.CallRouter.read_deltas", lambda *_: 1 / 0)
+    monkeypatch.setattr("translators.reply_codec.call_router.CallRouter.read_deltas", lambda *_: 1 / 0)
     decoder = Decoder(Target("openai-chat"))
     decoder.feed(b"".join(stream("openai-chat", ["Hi"], CALLS)))
     assert (decoder.reply.text, codes(decoder.reply)) == ("Hi", ["decoder-failed"])

@@ -19,12 +19,12 @@ from tests.translators.requests.samples import (
     signed_history,
 )
 from translators.conversation import Conversation
-from translators.dialects import DIALECTS
 from translators.errors import InputError
 from translators.parts import Native, Text, ToolCall, ToolResult
 from translators.pointers import resolve_pointer
 from translators.profiles import issuer_of, resolve_profile
 from translators.providers import PROVIDERS
+from translators.registry import DIALECTS
 from translators.requests import check_request, detect_request_dialect, encode_request, parse_request, parse_target
 from translators.target import Target
 from translators.tool import Tool

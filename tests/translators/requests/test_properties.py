@@ -17,14 +17,14 @@ from tests.translators.requests.samples import (
     said,
     signed_history,
 )
-from translators.dialects import DIALECTS
 from translators.errors import InputError
 from translators.parts import Reasoning
 from translators.pointers import resolve_pointer
 from translators.profiles import issuer_of
 from translators.providers import PROVIDERS
+from translators.registry import DIALECTS
+from translators.request_codec.wire import levels
 from translators.requests import check_request, detect_request_dialect, encode_request, parse_request, parse_target
-from translators.requests.wire import levels
 from translators.target import Target
 from translators.tool import Tool
 

@@ -15,10 +15,10 @@ from tests.translators.requests.samples import (
 )
 from tests.translators.requests.sdk_types import EXTENSIONS, sdk_problems
 from translators.decoding import Decoder
-from translators.dialects import DIALECTS
 from translators.parts import ToolResult
 from translators.pointers import resolve_pointer
 from translators.reading.tools import read_tools
+from translators.registry import DIALECTS
 from translators.requests import encode_request, parse_request
 from translators.target import Target
 from translators.tool import Tool

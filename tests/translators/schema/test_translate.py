@@ -13,8 +13,8 @@ from tests.translators.schema.schemas import (
     tool_of,
     tool_with,
 )
+from translators.cache import SizedCache
 from translators.schema import RULE_SETS, check_request_budget, translate_schema
-from translators.schema.cache import SizedCache
 
 ARRAY = {"type": "array"}
 

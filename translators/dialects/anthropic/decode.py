@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from translators.decoding.accumulator import Accumulator
-from translators.decoding.block_reader import BlockReader
-from translators.decoding.drafts import CallDraft, Draft, NativeDraft, ReasoningDraft, TextDraft
-from translators.decoding.wire_values import as_label, extend_list, grow, grow_json, total
 from translators.reply import StopReason
+from translators.reply_codec.accumulator import Accumulator
+from translators.reply_codec.block_reader import BlockReader
+from translators.reply_codec.buffers import CallBuffer, NativeBuffer, PartBuffer, ReasoningBuffer, TextBuffer
+from translators.reply_codec.wire_values import as_label, extend_list, grow, grow_json, total
 from translators.untyped import as_object, as_objects, as_string, fields_beside
 from translators.values import JsonObject
 
@@ -31,14 +31,14 @@ class AnthropicReader(BlockReader):
     def read(self, payload: JsonObject, name: str) -> bool:
         kind, index = payload.get("type") or name, payload.get("index")
         if kind == "content_block_delta":
-            delta, draft = payload.get("delta"), self.find_block(index)
+            delta, buffer = payload.get("delta"), self.find_block(index)
             if type(delta) is not dict:
                 return False
             fragment = delta.get("partial_json")
-            if type(draft) is CallDraft and type(fragment) is str:
-                self.reply.add_arguments(draft, fragment)
+            if type(buffer) is CallBuffer and type(fragment) is str:
+                self.reply.add_arguments(buffer, fragment)
                 return True
-            return self._read_delta(index, draft, delta)
+            return self._read_delta(index, buffer, delta)
         if kind == "content_block_start":
             block = as_object(payload.get("content_block"))
             if not self.is_repeated_start(index, block.get("id")):
@@ -52,7 +52,7 @@ class AnthropicReader(BlockReader):
             self._read_stop(as_object(payload.get("delta")))
         elif kind == "message_stop":
             if not self.reply.outcome.reason:
-                self.reply.journal.irregular("The stream reached `message_stop` without a stop reason.")
+                self.reply.log.irregular("The stream reached `message_stop` without a stop reason.")
                 self._stop("")
         elif kind == "message" or isinstance(payload.get("content"), list):
             self._read_message(payload)
@@ -69,7 +69,7 @@ class AnthropicReader(BlockReader):
         self._read_usage(message)
         self._read_stop(message)
 
-    def _open_block(self, block: JsonObject) -> Draft:
+    def _open_block(self, block: JsonObject) -> PartBuffer:
         kind = block.get("type")
         if kind == "text":
             extras = {key: value for key, value in fields_beside(block, "type", "text").items() if value}
@@ -85,28 +85,28 @@ class AnthropicReader(BlockReader):
         self.hold_arguments(call, block.get("input"))
         return call
 
-    def _read_delta(self, index: Any, draft: Draft | None, delta: JsonObject) -> bool:
+    def _read_delta(self, index: Any, buffer: PartBuffer | None, delta: JsonObject) -> bool:
         kind = delta.get("type")
         if kind == "text_delta":
-            if not isinstance(draft, TextDraft):
-                draft = self.adopt_block(index, self.reply.open_text())
-            self.reply.add_text(draft, as_string(delta.get("text")))
+            if not isinstance(buffer, TextBuffer):
+                buffer = self.adopt_block(index, self.reply.open_text())
+            self.reply.add_text(buffer, as_string(delta.get("text")))
         elif kind in ("thinking_delta", "signature_delta"):
-            if not isinstance(draft, ReasoningDraft):
-                draft = self.adopt_block(index, self.reply.open_reasoning({"type": "thinking", "thinking": ""}))
+            if not isinstance(buffer, ReasoningBuffer):
+                buffer = self.adopt_block(index, self.reply.open_reasoning({"type": "thinking", "thinking": ""}))
             field = "thinking" if kind == "thinking_delta" else "signature"
-            grow(draft.opaque, field, as_string(delta.get(field)))
-            self.reply.add_reasoning(draft, as_string(delta.get("thinking")))
-        elif kind == "input_json_delta" and isinstance(draft, NativeDraft):
-            grow_json(draft.opaque, "input", as_string(delta.get("partial_json")))
+            grow(buffer.opaque, field, as_string(delta.get(field)))
+            self.reply.add_reasoning(buffer, as_string(delta.get("thinking")))
+        elif kind == "input_json_delta" and isinstance(buffer, NativeBuffer):
+            grow_json(buffer.opaque, "input", as_string(delta.get("partial_json")))
         elif kind == "input_json_delta":
             if delta.get("partial_json"):
-                call = draft if isinstance(draft, CallDraft) else self.call_for_stray_arguments(index)
+                call = buffer if isinstance(buffer, CallBuffer) else self.call_for_stray_arguments(index)
                 self.reply.add_text_arguments(call, delta["partial_json"])
-        elif kind == "citations_delta" and draft:
-            extend_list(draft.opaque, "citations", as_objects(delta.get("citation")))
-        elif isinstance(draft, NativeDraft):
-            draft.opaque.update(fields_beside(delta, "type"))
+        elif kind == "citations_delta" and buffer:
+            extend_list(buffer.opaque, "citations", as_objects(delta.get("citation")))
+        elif isinstance(buffer, NativeBuffer):
+            buffer.opaque.update(fields_beside(delta, "type"))
         else:
             return False
         return True

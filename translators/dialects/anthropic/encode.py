@@ -4,9 +4,8 @@ from typing import Any
 
 from translators.findings import request_codes as codes
 from translators.parts import Part, Text, ToolCall, ToolResult
-from translators.requests.plan import Plan, PlannedTool, Spelled
-from translators.requests.settings import thinking_budget
-from translators.requests.wire import as_text, present
+from translators.request_codec.plan import Plan, PlannedTool, Spelled, thinking_budget
+from translators.request_codec.wire import as_text, present
 from translators.values import JsonObject
 
 DEFAULT_MAX_TOKENS = 4096
@@ -21,7 +20,7 @@ def encode_body(plan: Plan) -> Spelled:
     body["messages"] = [{"role": role, "content": _content(blocks)} for role, blocks in plan.alternating(_block)]
     body |= present(tools=list(map(_tool, plan.tools)), tool_choice=tool_choice(plan), temperature=target.temperature)
     body |= thinking | {"stream": target.stream}
-    return Spelled(body, "/messages", "/tools/{}/input_schema", {"anthropic-version": _version(plan, body)})
+    return Spelled(body, "/tools/{}/input_schema", {"anthropic-version": _version(plan, body)})
 
 
 def tool_choice(plan: Plan) -> JsonObject:

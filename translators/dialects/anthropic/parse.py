@@ -4,8 +4,8 @@ from typing import Any
 
 from translators.dialects.openai_chat.parse import has_strict_tool
 from translators.parts import Reasoning
-from translators.requests.reader import Reader, Role
-from translators.requests.wire import discard, take
+from translators.request_codec.reader import RequestReader, Role
+from translators.request_codec.wire import discard, take
 from translators.untyped import as_object, as_string, fields_beside
 from translators.values import JsonObject
 
@@ -15,7 +15,7 @@ CONVERSATION_FIELDS: tuple[str, ...] = ("messages", "system", "tools", "tool_cho
 _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "system"}
 
 
-def read_body(body: JsonObject, reader: Reader) -> None:
+def read_body(body: JsonObject, reader: RequestReader) -> None:
     reader.add_content("system", body.get("system"), "/system")
     for message, pointer in reader.objects(body.get("messages"), "/messages"):
         role = start_message(message, pointer, reader)
@@ -26,15 +26,15 @@ def read_body(body: JsonObject, reader: Reader) -> None:
     read_choice(body.get("tool_choice"), "/tool_choice", reader)
 
 
-def start_message(message: JsonObject, pointer: str, reader: Reader) -> Role:
+def start_message(message: JsonObject, pointer: str, reader: RequestReader) -> Role:
     """Newer models take a system message inside a conversation, but none takes one at its start."""
     role = reader.start_message(message, pointer, _ROLES)
-    if role == "system" and not reader.drafts:
+    if role == "system" and not reader.turns:
         reader.wrong("The system prompt belongs in the top-level `system` field.", pointer)
     return role
 
 
-def _read_block(role: Role, block: JsonObject, pointer: str, reader: Reader) -> None:
+def _read_block(role: Role, block: JsonObject, pointer: str, reader: RequestReader) -> None:
     kind = block.get("type")
     if kind == "tool_use":
         opaque = fields_beside(block, "type", "id", "name", "input")
@@ -54,7 +54,7 @@ def _read_block(role: Role, block: JsonObject, pointer: str, reader: Reader) -> 
         reader.add_block(role, block, pointer)
 
 
-def read_choice(choice: Any, pointer: str, reader: Reader) -> None:
+def read_choice(choice: Any, pointer: str, reader: RequestReader) -> None:
     fields = as_object(choice)
     if fields.get("type") == "tool":
         reader.choose("required", pointer, [fields.get("name")])
@@ -75,7 +75,7 @@ def take_effort(fields: JsonObject) -> str | None:
     return None
 
 
-def take_settings(rest: JsonObject, path: str) -> JsonObject:
+def take_settings(rest: JsonObject) -> JsonObject:
     return {
         "strict": has_strict_tool(rest.get("tools")),
         "max_tokens": take(rest, "max_tokens", int),

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from translators.decoding.block_reader import BlockReader
-from translators.decoding.detect import CONVERSE_EVENTS
-from translators.decoding.drafts import CallDraft, Draft, NativeDraft, ReasoningDraft, TextDraft
-from translators.decoding.failures import read_failure
-from translators.decoding.wire_values import as_count, as_label, extend_list, grow, grow_json, total
 from translators.reply import StopReason
+from translators.reply_codec.block_reader import BlockReader
+from translators.reply_codec.buffers import CallBuffer, NativeBuffer, PartBuffer, ReasoningBuffer, TextBuffer
+from translators.reply_codec.failures import read_failure
+from translators.reply_codec.wire_values import as_count, as_label, extend_list, grow, grow_json, total
 from translators.untyped import as_object, as_objects, as_string, fields_beside
 from translators.values import JsonObject
 
+EVENTS = {"messageStart", "contentBlockStart", "contentBlockDelta", "contentBlockStop", "messageStop"}
 _STOP_REASONS: dict[str, StopReason] = {
     "end_turn": "end",
     "stop_sequence": "end",
@@ -58,9 +58,9 @@ class ConverseReader(BlockReader):
         if name.endswith("Exception"):
             self.reply.fail(read_failure(as_object(event), as_label(name)))
             return True
-        return (name in CONVERSE_EVENTS or name == "metadata") and self.read(as_object(event), name)
+        return (name in EVENTS or name == "metadata") and self.read(as_object(event), name)
 
-    def _open_block(self, block: JsonObject) -> Draft:
+    def _open_block(self, block: JsonObject) -> PartBuffer:
         use = as_object(block.get("toolUse"))
         if use and use.get("type") != "server_tool_use":
             extras = fields_beside(use, "toolUseId", "name", "input")
@@ -72,32 +72,32 @@ class ConverseReader(BlockReader):
             return self.reply.open_reasoning(block, as_string(thought.get("text")))
         if "text" not in block and "citationsContent" not in block:
             return self.reply.open_native(next(iter(block), ""), block)
-        draft = self.reply.open_text()
+        buffer = self.reply.open_text()
         for item in [block, *as_objects(as_object(block.get("citationsContent")).get("content"))]:
-            self.reply.add_text(draft, as_string(item.get("text")))
-        return draft
+            self.reply.add_text(buffer, as_string(item.get("text")))
+        return buffer
 
-    def _read_delta(self, index: Any, draft: Draft | None, delta: JsonObject) -> bool:
-        if isinstance(draft, NativeDraft):
-            self._grow_native(draft, delta)
+    def _read_delta(self, index: Any, buffer: PartBuffer | None, delta: JsonObject) -> bool:
+        if isinstance(buffer, NativeBuffer):
+            self._grow_native(buffer, delta)
         elif "toolUse" in delta:
-            call = draft if isinstance(draft, CallDraft) else self.call_for_stray_arguments(index)
+            call = buffer if isinstance(buffer, CallBuffer) else self.call_for_stray_arguments(index)
             self.reply.add_text_arguments(call, as_object(delta["toolUse"]).get("input"))
         elif "text" in delta:
             # Text and reasoning have no start event.
-            if not isinstance(draft, TextDraft):
-                draft = self.blocks[as_count(index)] = self.latest = self.reply.open_text()
-            self.reply.add_text(draft, as_string(delta["text"]))
+            if not isinstance(buffer, TextBuffer):
+                buffer = self.blocks[as_count(index)] = self.latest = self.reply.open_text()
+            self.reply.add_text(buffer, as_string(delta["text"]))
         elif "reasoningContent" in delta:
-            if not isinstance(draft, ReasoningDraft):
-                draft = self.blocks[as_count(index)] = self.latest = self.reply.open_reasoning()
-            self._grow_reasoning(draft, as_object(delta["reasoningContent"]))
+            if not isinstance(buffer, ReasoningBuffer):
+                buffer = self.blocks[as_count(index)] = self.latest = self.reply.open_reasoning()
+            self._grow_reasoning(buffer, as_object(delta["reasoningContent"]))
         else:
             return "citation" in delta
         return True
 
-    def _grow_reasoning(self, draft: ReasoningDraft, delta: JsonObject) -> None:
-        content = _member(draft.opaque, "reasoningContent")
+    def _grow_reasoning(self, buffer: ReasoningBuffer, delta: JsonObject) -> None:
+        content = _member(buffer.opaque, "reasoningContent")
         if "redactedContent" in delta:
             grow(content, "redactedContent", as_string(delta["redactedContent"]))
         if "text" in delta or "signature" in delta:
@@ -105,11 +105,11 @@ class ConverseReader(BlockReader):
             grow(thought, "text", as_string(delta.get("text")))
             if signature := as_string(delta.get("signature")):
                 grow(thought, "signature", signature)
-        self.reply.add_reasoning(draft, as_string(delta.get("text")))
+        self.reply.add_reasoning(buffer, as_string(delta.get("text")))
 
-    def _grow_native(self, draft: NativeDraft, delta: JsonObject) -> None:
+    def _grow_native(self, buffer: NativeBuffer, delta: JsonObject) -> None:
         for kind, piece in delta.items():
-            fields = _member(draft.opaque, kind)
+            fields = _member(buffer.opaque, kind)
             if kind == "toolUse":
                 grow_json(fields, "input", as_string(as_object(piece).get("input")))
             elif kind == "toolResult":

@@ -1,12 +1,10 @@
 """Spells a Converse request."""
 
-from urllib.parse import quote
-
 from translators.dialects.anthropic import encode as claude
 from translators.findings import request_codes as codes
 from translators.parts import Part, Text, ToolCall, ToolResult
-from translators.requests.plan import Plan, PlannedTool, Spelled
-from translators.requests.wire import as_text, present
+from translators.request_codec.plan import Plan, PlannedTool, Spelled
+from translators.request_codec.wire import as_text, present
 from translators.values import JsonObject
 
 
@@ -21,8 +19,7 @@ def encode_body(plan: Plan) -> Spelled:
         inferenceConfig=present(maxTokens=target.max_tokens, temperature=target.temperature),
         additionalModelRequestFields=native,
     )
-    path = f"/model/{quote(target.model, safe='', errors='replace')}/converse{'-stream' if target.stream else ''}"
-    return Spelled(body, path, "/toolConfig/tools/{}/toolSpec/inputSchema/json")
+    return Spelled(body, "/toolConfig/tools/{}/toolSpec/inputSchema/json")
 
 
 def _native_fields(plan: Plan) -> JsonObject:

@@ -1,23 +1,18 @@
 """Reads a Converse request."""
 
-import re
-from urllib.parse import unquote
-
 from translators.dialects.anthropic import parse as claude
 from translators.dialects.openai_chat.parse import has_strict_tool
 from translators.parts import Reasoning
-from translators.requests.reader import Reader, Role
-from translators.requests.wire import take
+from translators.request_codec.reader import RequestReader, Role
+from translators.request_codec.wire import take
 from translators.untyped import as_list, as_object, as_string, fields_beside
 from translators.values import JsonObject
 
 HISTORY_FIELD = "messages"
 CONVERSATION_FIELDS: tuple[str, ...] = ("messages", "system", "toolConfig", "additionalModelRequestFields.tool_choice")
 
-_PATH = re.compile(r"/model/(.+)/converse(-stream)?")
 
-
-def read_body(body: JsonObject, reader: Reader) -> None:
+def read_body(body: JsonObject, reader: RequestReader) -> None:
     reader.add_content("system", body.get("system"), "/system")
     for message, pointer in reader.objects(body.get("messages"), "/messages"):
         role = claude.start_message(message, pointer, reader)
@@ -34,7 +29,7 @@ def read_body(body: JsonObject, reader: Reader) -> None:
         reader.choose(next(iter(choice)), "/toolConfig/toolChoice")
 
 
-def _read_block(role: Role, block: JsonObject, pointer: str, reader: Reader) -> None:
+def _read_block(role: Role, block: JsonObject, pointer: str, reader: RequestReader) -> None:
     call, result = as_object(block.get("toolUse")), as_object(block.get("toolResult"))
     if call and call.get("type") != "server_tool_use":
         opaque = fields_beside(call, "toolUseId", "name", "input")
@@ -53,12 +48,9 @@ def _read_block(role: Role, block: JsonObject, pointer: str, reader: Reader) -> 
         reader.add_block(role, block, pointer)
 
 
-def take_settings(rest: JsonObject, path: str) -> JsonObject:
-    route = _PATH.search(path)
-    model_id = take(rest, "modelId", str)
+def take_settings(rest: JsonObject) -> JsonObject:
     return {
-        "model": unquote(route[1]) if route else model_id,
-        "stream": bool(route[2]) if route else None,
+        "model": take(rest, "modelId", str),
         "strict": has_strict_tool(as_object(rest.get("toolConfig")).get("tools")),
         "max_tokens": take(rest, "inferenceConfig.maxTokens", int),
         "temperature": take(rest, "inferenceConfig.temperature", int, float),

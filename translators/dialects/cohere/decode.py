@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from translators.decoding.accumulator import Accumulator
-from translators.decoding.block_reader import BlockReader
-from translators.decoding.drafts import CallDraft, ReasoningDraft, TextDraft
-from translators.decoding.wire_values import as_label, grow
 from translators.reply import StopReason
+from translators.reply_codec.accumulator import Accumulator
+from translators.reply_codec.block_reader import BlockReader
+from translators.reply_codec.buffers import CallBuffer, ReasoningBuffer, TextBuffer
+from translators.reply_codec.wire_values import as_label, grow
 from translators.untyped import as_object, as_objects, as_string
 from translators.values import JsonObject
 
@@ -28,15 +28,15 @@ class CohereReader(BlockReader):
 
     def __init__(self, reply: Accumulator) -> None:
         super().__init__(reply)
-        self._text: TextDraft | None = None
-        self._reasoning: ReasoningDraft | None = None
+        self._text: TextBuffer | None = None
+        self._reasoning: ReasoningBuffer | None = None
 
     def read(self, payload: JsonObject, name: str) -> bool:
         kind, index, delta = payload.get("type") or name, payload.get("index"), as_object(payload.get("delta"))
         message = as_object(delta.get("message"))
         if kind == "tool-call-delta":
-            draft = self.find_block(index)
-            call = draft if isinstance(draft, CallDraft) else self.call_for_stray_arguments(index)
+            buffer = self.find_block(index)
+            call = buffer if isinstance(buffer, CallBuffer) else self.call_for_stray_arguments(index)
             for entry in as_objects(message.get("tool_calls")):
                 self.reply.add_text_arguments(call, as_object(entry.get("function")).get("arguments"))
         elif kind in ("content-start", "content-delta", "tool-plan-delta"):
@@ -60,7 +60,7 @@ class CohereReader(BlockReader):
             return kind in _EVENTS_WITHOUT_CONTENT
         return True
 
-    def _open_call(self, entry: JsonObject) -> CallDraft:
+    def _open_call(self, entry: JsonObject) -> CallBuffer:
         function = as_object(entry.get("function"))
         call = self.reply.open_call(entry.get("id"), function.get("name"))
         self.reply.add_text_arguments(call, function.get("arguments"))

@@ -2,9 +2,8 @@
 
 from translators.dialects.openai_chat import encode as chat
 from translators.findings import request_codes as codes
-from translators.requests.plan import Plan, Spelled, Turn
-from translators.requests.settings import thinking_budget
-from translators.requests.wire import present
+from translators.request_codec.plan import Plan, Spelled, Turn, thinking_budget
+from translators.request_codec.wire import present
 from translators.untyped import fields_beside
 from translators.values import JsonObject
 
@@ -21,7 +20,7 @@ def encode_body(plan: Plan) -> Spelled:
         thinking=_thinking(plan),
     )
     body = {"model": target.model, "messages": messages, **settings, "stream": target.stream}
-    return Spelled(body, "/chat", "/tools/{}/function/parameters")
+    return Spelled(body, "/tools/{}/function/parameters")
 
 
 def _thinking(plan: Plan) -> JsonObject:

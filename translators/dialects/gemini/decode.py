@@ -1,13 +1,13 @@
 """Reads generateContent replies. A signed part is never merged with its neighbours."""
 
-from translators.decoding.accumulator import Accumulator
-from translators.decoding.drafts import CallDraft, ReasoningDraft, TextDraft
-from translators.decoding.failures import Failure
-from translators.decoding.path_writer import PathWriter, parse_path
-from translators.decoding.reader import Reader
-from translators.decoding.wire_values import as_label, excerpt, grow, total
 from translators.findings.reply_codes import UNKNOWN_EVENT, UNREADABLE_FRAME
 from translators.reply import ReplyError, StopReason
+from translators.reply_codec.accumulator import Accumulator
+from translators.reply_codec.buffers import CallBuffer, ReasoningBuffer, TextBuffer
+from translators.reply_codec.failures import Failure
+from translators.reply_codec.path_writer import PathWriter, parse_path
+from translators.reply_codec.reader import ReplyReader
+from translators.reply_codec.wire_values import as_label, excerpt, grow, total
 from translators.untyped import as_object, as_objects, as_string, fields_beside
 from translators.values import JsonObject
 
@@ -23,14 +23,14 @@ _VALUE_FIELDS = ("stringValue", "numberValue", "boolValue")
 _PART_METADATA = ("thought", "thoughtSignature", "partMetadata")
 
 
-class GeminiReader(Reader):
+class GeminiReader(ReplyReader):
     terminal = "a `finishReason`"
 
     def __init__(self, reply: Accumulator) -> None:
         super().__init__(reply)
         # The unsigned text or thought that the next of its kind continues.
-        self._running: TextDraft | ReasoningDraft | None = None
-        self._call: CallDraft | None = None
+        self._running: TextBuffer | ReasoningBuffer | None = None
+        self._call: CallBuffer | None = None
         self._writer = PathWriter()
 
     def read(self, payload: JsonObject, name: str) -> bool:
@@ -40,7 +40,7 @@ class GeminiReader(Reader):
         ending: JsonObject = {}
         for position, candidate in enumerate(as_objects(payload.get("candidates"))):
             if position or candidate.get("index"):
-                self.reply.journal.report(UNKNOWN_EVENT, "The reply has several candidates. Only the first is read.")
+                self.reply.log.report(UNKNOWN_EVENT, "The reply has several candidates. Only the first is read.")
                 continue
             ending = candidate
             for part in as_objects(as_object(candidate.get("content")).get("parts")):
@@ -65,10 +65,10 @@ class GeminiReader(Reader):
         return "candidates" in payload or bool(usage or feedback)
 
     def end_whole_body(self) -> None:
-        if not self.reply.drafts:
+        if not self.reply.buffers:
             self.reply.fail(Failure(ReplyError(), note="The body is whole, but its `candidates` hold no content."))
         elif self._call is None:
-            self.reply.journal.irregular("The body is whole, but has no `finishReason`.")
+            self.reply.log.irregular("The body is whole, but has no `finishReason`.")
             self.reply.stop("", _STOP_REASONS)
 
     def _read_part(self, part: JsonObject) -> None:
@@ -86,19 +86,19 @@ class GeminiReader(Reader):
 
     def _read_thought(self, part: JsonObject, text: str) -> None:
         is_signed = "thoughtSignature" in part
-        if isinstance(self._running, ReasoningDraft) and not is_signed:
+        if isinstance(self._running, ReasoningBuffer) and not is_signed:
             grow(self._running.opaque, "text", text)
             self.reply.add_reasoning(self._running, text)
         else:
-            draft = self.reply.open_reasoning(part, text)
-            self._running = None if is_signed else draft
+            buffer = self.reply.open_reasoning(part, text)
+            self._running = None if is_signed else buffer
 
     def _read_text(self, text: str, extras: JsonObject) -> None:
         if text or extras:
             running = self._running
-            draft = running if isinstance(running, TextDraft) and not extras else self.reply.open_text(extras)
-            self.reply.add_text(draft, text)
-            self._running = None if extras else draft
+            buffer = running if isinstance(running, TextBuffer) and not extras else self.reply.open_text(extras)
+            self.reply.add_text(buffer, text)
+            self._running = None if extras else buffer
 
     def _read_call(self, function: JsonObject, extras: JsonObject) -> None:
         call, name, call_id = self._call, function.get("name"), function.get("id")
@@ -116,13 +116,13 @@ class GeminiReader(Reader):
         if not function.get("willContinue"):
             self._end_call()
 
-    def _read_piece(self, call: CallDraft, piece: JsonObject) -> None:
+    def _read_piece(self, call: CallBuffer, piece: JsonObject) -> None:
         spelled = as_string(piece.get("jsonPath"))
         path = parse_path(spelled)
         value = next((piece[field] for field in _VALUE_FIELDS if field in piece), None)
         if path is None or isinstance(value, dict | list):
             message = f"A partial argument was skipped: `{excerpt(spelled)}` is not the path of a plain value."
-            self.reply.journal.report(UNREADABLE_FRAME, message, call)
+            self.reply.log.report(UNREADABLE_FRAME, message, call)
         elif value is not None or "nullValue" in piece:
             self.reply.add_arguments(call, self._writer.write(path, value, continues=bool(piece.get("willContinue"))))
 
@@ -131,7 +131,7 @@ class GeminiReader(Reader):
             return
         self.reply.add_arguments(self._call, self._writer.finish())
         if not self._writer.is_in_order:
-            self.reply.journal.irregular("The partial arguments came out of order and were put in place.", self._call)
+            self.reply.log.irregular("The partial arguments came out of order and were put in place.", self._call)
             self.reply.replace_arguments(self._call, self._writer.whole_text())
         self.reply.end_call(self._call)
         self._call, self._writer = None, PathWriter()

@@ -1,12 +1,9 @@
 """Spells a generateContent request."""
 
-from urllib.parse import quote
-
 from translators.findings import request_codes as codes
 from translators.parts import Part, Text, ToolCall, ToolResult
-from translators.requests.plan import Plan, PlannedTool, Spelled
-from translators.requests.settings import thinking_budget
-from translators.requests.wire import as_text, objects_in, present
+from translators.request_codec.plan import Plan, PlannedTool, Spelled, thinking_budget
+from translators.request_codec.wire import as_text, objects_in, present
 from translators.values import JsonObject
 
 
@@ -23,10 +20,8 @@ def encode_body(plan: Plan) -> Spelled:
         names = [plan.choice.name] if plan.choice.mode == "named" else None
         body["toolConfig"] = {"functionCallingConfig": present(mode=mode.upper(), allowedFunctionNames=names)}
     config = present(maxOutputTokens=target.max_tokens, temperature=target.temperature, thinkingConfig=_thinking(plan))
-    model = quote(target.model.removeprefix("models/"), safe="", errors="replace")
-    method = "streamGenerateContent?alt=sse" if target.stream else "generateContent"
     pointer = "/tools/0/functionDeclarations/{}/" + field
-    return Spelled(body | present(generationConfig=config), f"/models/{model}:{method}", pointer)
+    return Spelled(body | present(generationConfig=config), pointer)
 
 
 def calling_mode(plan: Plan) -> str | None:

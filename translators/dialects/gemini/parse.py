@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import unquote
 
 from translators.parts import Reasoning
-from translators.requests.reader import Reader, Role
-from translators.requests.wire import discard, take
+from translators.request_codec.reader import RequestReader, Role
+from translators.request_codec.wire import discard, take
 from translators.untyped import as_list, as_object, as_string, fields_beside
 from translators.values import JsonObject
 
@@ -15,7 +14,6 @@ HISTORY_FIELD = "contents"
 CONVERSATION_FIELDS: tuple[str, ...] = ("contents", "systemInstruction", "tools", "toolConfig.functionCallingConfig")
 
 _ROLES: dict[str, Role] = {"user": "user", "model": "assistant", "function": "user", "": "user"}
-_PATH = re.compile(r"/models/([^/:?]+):(\w+)")
 
 
 def camel_keys(value: Any) -> JsonObject:
@@ -23,7 +21,7 @@ def camel_keys(value: Any) -> JsonObject:
     return {re.sub("_([a-z])", lambda m: m[1].upper(), str(name)): item for name, item in as_object(value).items()}
 
 
-def read_body(body: JsonObject, reader: Reader) -> None:
+def read_body(body: JsonObject, reader: RequestReader) -> None:
     instruction = "system_instruction" if "system_instruction" in body else "systemInstruction"
     for content, pointer in _objects(body.get(instruction), f"/{instruction}", reader):
         for part, place in _parts(content, pointer, reader):
@@ -37,13 +35,13 @@ def read_body(body: JsonObject, reader: Reader) -> None:
     reader.choose(config.get("mode"), pointer, as_list(config.get("allowedFunctionNames")))
 
 
-def _objects(value: Any, pointer: str, reader: Reader) -> Iterator[tuple[JsonObject, str]]:
+def _objects(value: Any, pointer: str, reader: RequestReader) -> Iterator[tuple[JsonObject, str]]:
     if isinstance(value, str):
         return iter([({"text": value}, pointer)])
     return iter([(value, pointer)]) if isinstance(value, dict) else reader.objects(value, pointer)
 
 
-def _parts(content: JsonObject, pointer: str, reader: Reader) -> Iterator[tuple[JsonObject, str]]:
+def _parts(content: JsonObject, pointer: str, reader: RequestReader) -> Iterator[tuple[JsonObject, str]]:
     if "text" in content:
         return iter([({"text": content["text"]}, pointer)])
     if "parts" not in content:
@@ -51,7 +49,7 @@ def _parts(content: JsonObject, pointer: str, reader: Reader) -> Iterator[tuple[
     return _objects(content.get("parts"), f"{pointer}/parts", reader)
 
 
-def _read_part(role: Role, part: JsonObject, pointer: str, reader: Reader) -> None:
+def _read_part(role: Role, part: JsonObject, pointer: str, reader: RequestReader) -> None:
     discard(part, "thought", False)
     if isinstance(call := part.get("functionCall"), dict):
         if misplaced := camel_keys(call).get("thoughtSignature"):
@@ -78,7 +76,7 @@ def _read_part(role: Role, part: JsonObject, pointer: str, reader: Reader) -> No
         reader.add_block(role, fields_beside(part), pointer)
 
 
-def take_settings(rest: JsonObject, path: str) -> JsonObject:
+def take_settings(rest: JsonObject) -> JsonObject:
     fields = camel_keys(rest)
     rest.clear()
     rest |= fields
@@ -90,7 +88,6 @@ def take_settings(rest: JsonObject, path: str) -> JsonObject:
     effort = take(rest, "generationConfig.thinkingConfig.thinkingLevel", str)
     if effort:
         discard(rest, "generationConfig.thinkingConfig.includeThoughts", True)
-    route = _PATH.search(path)
     declarations = [
         as_object(declaration)
         for tool in as_list(rest.get("tools"))
@@ -98,8 +95,6 @@ def take_settings(rest: JsonObject, path: str) -> JsonObject:
     ]
     uses_openapi = any(declaration.get("parameters") for declaration in declarations)
     return {
-        "model": unquote(route[1]) if route else None,
-        "stream": route[2].startswith("stream") if route else None,
         "strict": mode.upper() == "VALIDATED",
         "max_tokens": take(rest, "generationConfig.maxOutputTokens", int),
         "temperature": take(rest, "generationConfig.temperature", int, float),

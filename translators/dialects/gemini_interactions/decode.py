@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from translators.decoding.block_reader import BlockReader
-from translators.decoding.drafts import CallDraft, Draft, NativeDraft, ReasoningDraft, TextDraft
-from translators.decoding.failures import read_failure
-from translators.decoding.wire_values import as_label, extend_list, grow, grow_json, total
 from translators.reply import StopReason
+from translators.reply_codec.block_reader import BlockReader
+from translators.reply_codec.buffers import CallBuffer, NativeBuffer, PartBuffer, ReasoningBuffer, TextBuffer
+from translators.reply_codec.failures import read_failure
+from translators.reply_codec.wire_values import as_label, extend_list, grow, grow_json, total
 from translators.untyped import as_object, as_objects, as_string, fields_beside
 from translators.values import JsonObject
 
@@ -57,7 +57,7 @@ class InteractionsReader(BlockReader):
             self.reply.fail(read_failure(interaction))
         self.reply.stop(as_label(interaction.get("status")), _STOP_REASONS)
 
-    def _open_step(self, step: JsonObject) -> Draft:
+    def _open_step(self, step: JsonObject) -> PartBuffer:
         kind = step.get("type")
         if kind == "model_output":
             text = self.reply.open_text()
@@ -74,44 +74,44 @@ class InteractionsReader(BlockReader):
         self.hold_arguments(call, step.get("arguments"))
         return call
 
-    def _read_content(self, draft: TextDraft, item: JsonObject) -> None:
+    def _read_content(self, buffer: TextBuffer, item: JsonObject) -> None:
         if annotations := as_objects(item.get("annotations")):
-            extend_list(draft.opaque, "annotations", annotations)
+            extend_list(buffer.opaque, "annotations", annotations)
         if "text" in item:
-            self.reply.add_text(draft, as_string(item["text"]))
+            self.reply.add_text(buffer, as_string(item["text"]))
         elif "annotations" not in item:
             self.reply.open_native(item.get("type"), item)
 
-    def _read_delta(self, index: Any, draft: Draft | None, delta: JsonObject) -> bool:
+    def _read_delta(self, index: Any, buffer: PartBuffer | None, delta: JsonObject) -> bool:
         kind = delta.get("type")
-        if kind == "arguments_delta" and isinstance(draft, NativeDraft):
-            grow_json(draft.opaque, "arguments", as_string(delta.get("arguments")))
+        if kind == "arguments_delta" and isinstance(buffer, NativeBuffer):
+            grow_json(buffer.opaque, "arguments", as_string(delta.get("arguments")))
         elif kind == "arguments_delta":
-            call = draft if isinstance(draft, CallDraft) else self.call_for_stray_arguments(index)
+            call = buffer if isinstance(buffer, CallBuffer) else self.call_for_stray_arguments(index)
             self.reply.add_text_arguments(call, delta.get("arguments"))
-        elif kind == "thought_signature" and isinstance(draft, CallDraft | NativeDraft):
-            draft.opaque["signature"] = delta.get("signature")
+        elif kind == "thought_signature" and isinstance(buffer, CallBuffer | NativeBuffer):
+            buffer.opaque["signature"] = delta.get("signature")
         elif kind in ("thought_summary", "thought_signature"):
-            if not isinstance(draft, ReasoningDraft):
-                draft = self.adopt_block(index, self.reply.open_reasoning({"type": "thought"}))
-            self._read_thought(draft, delta)
-        elif isinstance(draft, TextDraft):
-            self._read_content(draft, delta)
+            if not isinstance(buffer, ReasoningBuffer):
+                buffer = self.adopt_block(index, self.reply.open_reasoning({"type": "thought"}))
+            self._read_thought(buffer, delta)
+        elif isinstance(buffer, TextBuffer):
+            self._read_content(buffer, delta)
         elif kind == "text":
             self._read_content(self.adopt_block(index, self.reply.open_text()), delta)
-        elif isinstance(draft, NativeDraft):
-            draft.opaque.update(fields_beside(delta, "type"))
+        elif isinstance(buffer, NativeBuffer):
+            buffer.opaque.update(fields_beside(delta, "type"))
         else:
             return False
         return True
 
-    def _read_thought(self, draft: ReasoningDraft, delta: JsonObject) -> None:
-        draft.opaque.update(fields_beside(delta, "type", "content"))
+    def _read_thought(self, buffer: ReasoningBuffer, delta: JsonObject) -> None:
+        buffer.opaque.update(fields_beside(delta, "type", "content"))
         for item in as_objects(delta.get("content")):
-            text, summary = as_string(item.get("text")), draft.opaque.get("summary")
+            text, summary = as_string(item.get("text")), buffer.opaque.get("summary")
             last = as_object(summary[-1]) if isinstance(summary, list) and summary else {}
             if text and "text" in last:
                 grow(last, "text", text)
             else:
-                extend_list(draft.opaque, "summary", [item])
-            self.reply.add_reasoning(draft, text)
+                extend_list(buffer.opaque, "summary", [item])
+            self.reply.add_reasoning(buffer, text)

@@ -5,8 +5,8 @@ from typing import Any
 from translators.dialects.gemini.encode import calling_mode
 from translators.dialects.openai_chat.encode import function_of
 from translators.parts import Part, Text, ToolCall, ToolResult
-from translators.requests.plan import Plan, Spelled, Turn
-from translators.requests.wire import as_text, present
+from translators.request_codec.plan import Plan, Spelled, Turn
+from translators.request_codec.wire import as_text, present
 from translators.values import JsonObject
 
 
@@ -24,7 +24,7 @@ def encode_body(plan: Plan) -> Spelled:
     body["input"] = [step for turn in plan.turns for step in _steps(turn)]
     tools = [{"type": "function", **function_of(tool), **tool.hints} for tool in plan.tools]
     body |= present(tools=tools, generation_config=config) | {"store": False, "stream": target.stream}
-    return Spelled(body, "/interactions", "/tools/{}/parameters")
+    return Spelled(body, "/tools/{}/parameters")
 
 
 def _tool_choice(plan: Plan) -> Any:

@@ -1,8 +1,8 @@
 """Reads an Interactions request, in steps or in the earlier form of turns with a role."""
 
 from translators.parts import Reasoning
-from translators.requests.reader import Reader, Role
-from translators.requests.wire import discard, take
+from translators.request_codec.reader import RequestReader, Role
+from translators.request_codec.wire import discard, take
 from translators.untyped import as_list, as_object, as_string, fields_beside
 from translators.values import JsonObject
 
@@ -13,7 +13,7 @@ _ROLES: dict[str, Role] = {"user": "user", "model": "assistant"}
 _CONTENT_TYPES = ("text", "image", "audio", "video", "document")
 
 
-def read_body(body: JsonObject, reader: Reader) -> None:
+def read_body(body: JsonObject, reader: RequestReader) -> None:
     reader.add_content("system", body.get("system_instruction"), "/system_instruction")
     steps = body.get("input")
     for step, pointer in [(steps, "/input")] if isinstance(steps, dict) else reader.blocks(steps, "/input"):
@@ -23,7 +23,7 @@ def read_body(body: JsonObject, reader: Reader) -> None:
     reader.choose(allowed.get("mode", choice), pointer, as_list(allowed.get("tools")))
 
 
-def _read_step(role: Role, step: JsonObject, pointer: str, reader: Reader) -> None:
+def _read_step(role: Role, step: JsonObject, pointer: str, reader: RequestReader) -> None:
     kind = step.get("type")
     if kind in ("user_input", "model_output") or "role" in step:
         if "role" in step:
@@ -46,7 +46,7 @@ def _read_step(role: Role, step: JsonObject, pointer: str, reader: Reader) -> No
         reader.add_block(role, step, pointer)
 
 
-def take_settings(rest: JsonObject, path: str) -> JsonObject:
+def take_settings(rest: JsonObject) -> JsonObject:
     discard(rest, "store", False)
     discard(rest, "generation_config.stream_function_call_arguments", True)
     effort = take(rest, "generation_config.thinking_level", str)

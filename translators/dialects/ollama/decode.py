@@ -1,23 +1,23 @@
 """Reads Ollama's native chat replies. An unstreamed reply is a stream of one line."""
 
-from translators.decoding.accumulator import Accumulator
-from translators.decoding.drafts import ReasoningDraft, TextDraft
-from translators.decoding.reader import Reader
-from translators.decoding.wire_values import as_label, grow
 from translators.reply import StopReason
+from translators.reply_codec.accumulator import Accumulator
+from translators.reply_codec.buffers import ReasoningBuffer, TextBuffer
+from translators.reply_codec.reader import ReplyReader
+from translators.reply_codec.wire_values import as_label, grow
 from translators.untyped import as_object, as_objects, as_string, fields_beside
 from translators.values import JsonObject
 
 _STOP_REASONS: dict[str, StopReason] = {"stop": "end", "tool_calls": "tool_calls", "length": "length"}
 
 
-class OllamaReader(Reader):
+class OllamaReader(ReplyReader):
     terminal = "a line with `done: true`"
 
     def __init__(self, reply: Accumulator) -> None:
         super().__init__(reply)
-        self._text: TextDraft | None = None
-        self._reasoning: ReasoningDraft | None = None
+        self._text: TextBuffer | None = None
+        self._reasoning: ReasoningBuffer | None = None
 
     def read(self, payload: JsonObject, name: str) -> bool:
         if "done" not in payload and not ("created_at" in payload and "message" in payload):

@@ -2,8 +2,8 @@
 
 from translators.dialects.openai_chat.encode import function_of, reasoning_fields, system_messages
 from translators.parts import Native, Text
-from translators.requests.plan import Plan, Spelled, Turn
-from translators.requests.wire import as_text, present
+from translators.request_codec.plan import Plan, Spelled, Turn
+from translators.request_codec.wire import as_text, present
 from translators.untyped import as_list
 from translators.values import JsonObject
 
@@ -17,7 +17,7 @@ def encode_body(plan: Plan) -> Spelled:
         options=present(num_predict=target.max_tokens, temperature=target.temperature),
     )
     body = {"model": target.model, "messages": messages, **settings, "stream": target.stream}
-    return Spelled(body, "/api/chat", "/tools/{}/function/parameters")
+    return Spelled(body, "/tools/{}/function/parameters")
 
 
 def _messages(turn: Turn) -> list[JsonObject]:

@@ -2,8 +2,8 @@
 
 from translators.dialects.openai_chat.parse import ROLES, read_message
 from translators.parts import Native
-from translators.requests.reader import Reader
-from translators.requests.wire import take
+from translators.request_codec.reader import RequestReader
+from translators.request_codec.wire import take
 from translators.untyped import fields_beside
 from translators.values import JsonObject
 
@@ -11,7 +11,7 @@ HISTORY_FIELD = "messages"
 CONVERSATION_FIELDS: tuple[str, ...] = ("messages", "tools")
 
 
-def read_body(body: JsonObject, reader: Reader) -> None:
+def read_body(body: JsonObject, reader: RequestReader) -> None:
     for message, pointer in reader.objects(body.get("messages"), "/messages"):
         role = reader.start_message(message, pointer, ROLES)
         images = message.get("images") if role in ("user", "assistant") else None
@@ -20,7 +20,7 @@ def read_body(body: JsonObject, reader: Reader) -> None:
             reader.add(role, Native(kind="images", opaque={"images": images}), f"{pointer}/images")
 
 
-def take_settings(rest: JsonObject, path: str) -> JsonObject:
+def take_settings(rest: JsonObject) -> JsonObject:
     switched_off = rest.get("think") is False
     effort = take(rest, "think", bool if switched_off else str)
     return {

@@ -1,13 +1,13 @@
 """Reads Chat Completions replies, from OpenAI and from the many hosts that imitate it."""
 
-from translators.decoding.accumulator import Accumulator
-from translators.decoding.call_router import CallRouter
-from translators.decoding.drafts import ReasoningDraft, TextDraft
-from translators.decoding.failures import Failure, holds_error, read_failure
-from translators.decoding.reader import Reader
-from translators.decoding.wire_values import as_count, as_label, extend_list, grow, total
 from translators.findings.reply_codes import UNKNOWN_EVENT
 from translators.reply import ReplyError, StopReason
+from translators.reply_codec.accumulator import Accumulator
+from translators.reply_codec.buffers import ReasoningBuffer, TextBuffer
+from translators.reply_codec.call_router import CallRouter
+from translators.reply_codec.failures import Failure, holds_error, read_failure
+from translators.reply_codec.reader import ReplyReader
+from translators.reply_codec.wire_values import as_count, as_label, extend_list, grow, total
 from translators.untyped import as_object, as_objects, as_string
 from translators.values import JsonObject
 
@@ -26,14 +26,14 @@ _REASONING_STATE = ("reasoning_opaque", "thinking_blocks")
 _GROWING_DETAILS = {"reasoning.text": "text", "reasoning.summary": "summary"}
 
 
-class ChatReader(Reader):
+class ChatReader(ReplyReader):
     terminal = "a `finish_reason`"
 
     def __init__(self, reply: Accumulator) -> None:
         super().__init__(reply)
         self._router = CallRouter(reply)
-        self._text: TextDraft | None = None
-        self._reasoning: ReasoningDraft | None = None
+        self._text: TextBuffer | None = None
+        self._reasoning: ReasoningBuffer | None = None
         self._has_deltas = False
         self._is_spread = False
 
@@ -56,7 +56,7 @@ class ChatReader(Reader):
 
     def read_done(self) -> None:
         if self._has_deltas and not self.reply.outcome.reason:
-            self.reply.journal.irregular("The stream reached `[DONE]` without a `finish_reason`.")
+            self.reply.log.irregular("The stream reached `[DONE]` without a `finish_reason`.")
             self.reply.stop("", _STOP_REASONS)
         super().read_done()
 
@@ -79,14 +79,14 @@ class ChatReader(Reader):
             is_whole = not self._has_deltas
             if is_whole:
                 self._read_message(message, is_whole=True)
-            elif message.get("tool_calls") and not self.reply.calls.drafts:
-                self.reply.journal.irregular("The calls came in a `message` at the end of the stream, not in deltas.")
+            elif message.get("tool_calls") and not self.reply.calls.buffers:
+                self.reply.log.irregular("The calls came in a `message` at the end of the stream, not in deltas.")
                 self._read_calls(message, is_whole=True)
         if "error" in choice and holds_error(choice):
             self.reply.fail(read_failure(choice))
         word = choice.get("finish_reason")
-        if word and not is_whole and not self.reply.drafts and as_object(choice.get("message")).get("content"):
-            self.reply.journal.irregular("The answer came in a `message` at the end of the stream, not in deltas.")
+        if word and not is_whole and not self.reply.buffers and as_object(choice.get("message")).get("content"):
+            self.reply.log.irregular("The answer came in a `message` at the end of the stream, not in deltas.")
             self._read_message(choice["message"], is_whole=True)
         if (word and word != "null") or is_whole:
             native = as_label(choice.get("native_finish_reason"))
@@ -96,12 +96,12 @@ class ChatReader(Reader):
     def _belongs_to_first(self, choice: JsonObject) -> bool:
         """Copilot answers for Claude with the text in one choice and each call in another."""
         message, reply = as_object(choice.get("message")), self.reply
-        lacks_calls = self._is_spread or (reply.outcome.reason == "tool_calls" and not reply.calls.drafts)
+        lacks_calls = self._is_spread or (reply.outcome.reason == "tool_calls" and not reply.calls.buffers)
         if lacks_calls and message.get("tool_calls") and not message.get("content"):
             self._is_spread = True
-            reply.journal.irregular("One answer is spread over several choices. They were joined.")
+            reply.log.irregular("One answer is spread over several choices. They were joined.")
         elif choice["index"] != "0":
-            reply.journal.report(UNKNOWN_EVENT, "The reply has several choices. Only the first is read.")
+            reply.log.report(UNKNOWN_EVENT, "The reply has several choices. Only the first is read.")
             return False
         return True
 
@@ -118,13 +118,13 @@ class ChatReader(Reader):
             if refusal := as_string(message.get("refusal")):
                 self.reply.outcome.refusal.append(refusal)
             if extra := message.get("extra_content"):
-                self._text_draft().opaque["extra_content"] = extra
+                self._text_buffer().opaque["extra_content"] = extra
             self._read_calls(message, is_whole=is_whole)
 
     def _read_calls(self, message: JsonObject, *, is_whole: bool) -> None:
         if calls := message.get("tool_calls"):
             if not isinstance(calls, list):
-                self.reply.journal.irregular("`tool_calls` is not a list.")
+                self.reply.log.irregular("`tool_calls` is not a list.")
             if is_whole:
                 self._router.read_whole(as_objects(calls))
             else:
@@ -132,13 +132,13 @@ class ChatReader(Reader):
         elif legacy := as_object(message.get("function_call")):
             self._router.read_legacy(legacy)
 
-    def _text_draft(self) -> TextDraft:
+    def _text_buffer(self) -> TextBuffer:
         self._text = self._text or self.reply.open_text()
         return self._text
 
     def _add_text(self, text: str) -> None:
         if text:
-            self.reply.add_text(self._text or self._text_draft(), text)
+            self.reply.add_text(self._text or self._text_buffer(), text)
 
     def _add_reasoning(self, text: str) -> JsonObject:
         """Return the message's reasoning fields, for the caller to add to."""

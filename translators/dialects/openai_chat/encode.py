@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from translators.parts import Native, Reasoning, Text, ToolCall
-from translators.requests.plan import Plan, PlannedTool, Spelled, Turn
-from translators.requests.wire import as_text, nested, present
+from translators.request_codec.plan import Plan, PlannedTool, Spelled, Turn
+from translators.request_codec.wire import as_text, nested, present
 from translators.untyped import as_list, fields_beside
 from translators.values import JsonObject
 
@@ -26,7 +26,7 @@ def encode_body(plan: Plan) -> Spelled:
     if target.stream and profile.asks_for_usage:
         body["stream_options"] = {"include_usage": True}
     pointer = "/functions/{}/parameters" if target.legacy_functions else "/tools/{}/function/parameters"
-    return Spelled(body, "/chat/completions", pointer)
+    return Spelled(body, pointer)
 
 
 def system_messages(plan: Plan) -> list[JsonObject]:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from translators.parts import Reasoning
-from translators.requests.reader import Reader, Role
-from translators.requests.wire import discard, objects_in, take
+from translators.request_codec.reader import RequestReader, Role
+from translators.request_codec.wire import discard, objects_in, take
 from translators.untyped import as_list, as_object, as_string, fields_beside
 from translators.values import JsonObject
 
@@ -24,7 +24,7 @@ _REASONING_FIELDS = (
 )
 
 
-def read_body(body: JsonObject, reader: Reader) -> None:
+def read_body(body: JsonObject, reader: RequestReader) -> None:
     for message, pointer in reader.objects(body.get("messages"), "/messages"):
         role = reader.start_message(message, pointer, ROLES | {"developer": "system", "function": "tool"})
         read_message(role, message, pointer, reader, _REASONING_FIELDS)
@@ -32,7 +32,7 @@ def read_body(body: JsonObject, reader: Reader) -> None:
 
 
 def read_message(
-    role: Role, message: JsonObject, pointer: str, reader: Reader, reasoning_fields: tuple[str, ...]
+    role: Role, message: JsonObject, pointer: str, reader: RequestReader, reasoning_fields: tuple[str, ...]
 ) -> None:
     if role == "assistant":
         _read_assistant(message, pointer, reader, reasoning_fields)
@@ -48,7 +48,9 @@ def read_message(
         reader.leave_out_rest(message, pointer, "role", "content")
 
 
-def _read_assistant(message: JsonObject, pointer: str, reader: Reader, reasoning_fields: tuple[str, ...]) -> None:
+def _read_assistant(
+    message: JsonObject, pointer: str, reader: RequestReader, reasoning_fields: tuple[str, ...]
+) -> None:
     blocks = list(reader.blocks(message.get("content"), f"{pointer}/content"))
     fields = {name: message[name] for name in reasoning_fields if message.get(name) is not None}
     if thinking := [block for block, _ in blocks if block.get("type") == "thinking"]:
@@ -80,7 +82,7 @@ def _reasoning_text(fields: JsonObject) -> str:
     return plain or "".join(pieces)
 
 
-def read_choice(body: JsonObject, reader: Reader) -> None:
+def read_choice(body: JsonObject, reader: RequestReader) -> None:
     """Read either OpenAI dialect's choice, so that one in the other's shape is not lost."""
     field = "tool_choice" if body.get("tool_choice") is not None else "function_call"
     choice = body.get(field)
@@ -107,7 +109,7 @@ def has_strict_tool(tools: Any) -> bool:
     )
 
 
-def take_settings(rest: JsonObject, path: str) -> JsonObject:
+def take_settings(rest: JsonObject) -> JsonObject:
     discard(rest, "stream_options.include_usage", True)
     roles = [as_object(message).get("role") for message in as_list(rest.get("messages"))]
     return {

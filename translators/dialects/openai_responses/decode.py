@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from translators.decoding.accumulator import Accumulator
-from translators.decoding.arguments import as_arguments_text, read_arguments
-from translators.decoding.drafts import CallDraft, Draft, NativeDraft, ReasoningDraft, TextDraft
-from translators.decoding.failures import holds_error, read_failure
-from translators.decoding.reader import Reader
-from translators.decoding.wire_values import as_count, as_label, total
 from translators.reply import StopReason
+from translators.reply_codec.accumulator import Accumulator
+from translators.reply_codec.arguments import as_arguments_text, read_arguments
+from translators.reply_codec.buffers import CallBuffer, NativeBuffer, PartBuffer, ReasoningBuffer, TextBuffer
+from translators.reply_codec.failures import holds_error, read_failure
+from translators.reply_codec.reader import ReplyReader
+from translators.reply_codec.wire_values import as_count, as_label, total
 from translators.untyped import as_object, as_objects, as_string, fields_beside
 from translators.values import JsonObject
 
@@ -26,29 +26,33 @@ _REASONING_DELTAS = (
     "response.reasoning_text.delta",
     "response.reasoning.delta",
 )
-_DRAFT_TYPES: dict[str, type[Draft]] = {"function_call": CallDraft, "message": TextDraft, "reasoning": ReasoningDraft}
+_DRAFT_TYPES: dict[str, type[PartBuffer]] = {
+    "function_call": CallBuffer,
+    "message": TextBuffer,
+    "reasoning": ReasoningBuffer,
+}
 _NEUTRAL_FIELDS = ("type", "status", "call_id", "name", "arguments", "role", "content")
 
 
-class ResponsesReader(Reader):
+class ResponsesReader(ReplyReader):
     terminal = "`response.completed`, `response.incomplete` or `response.failed`"
 
     def __init__(self, reply: Accumulator) -> None:
         super().__init__(reply)
-        self._by_index: dict[int | None, Draft] = {}
-        self._by_id: dict[str, Draft | None] = {}
-        self._items: list[Draft] = []
-        self._done: set[Draft] = set()
+        self._by_index: dict[int | None, PartBuffer] = {}
+        self._by_id: dict[str, PartBuffer | None] = {}
+        self._items: list[PartBuffer] = []
+        self._done: set[PartBuffer] = set()
         # A message's own fragments lack whatever the leak scanner took or still holds.
-        self._texts: dict[Draft, list[str]] = {}
+        self._texts: dict[PartBuffer, list[str]] = {}
 
     def read(self, payload: JsonObject, name: str) -> bool:
         kind = payload.get("type") or name
         if kind == "response.function_call_arguments.delta":
             item_id, delta = payload.get("item_id"), payload.get("delta")
-            draft = self._by_id.get(item_id) if type(item_id) is str else None
-            if type(draft) is CallDraft and type(delta) is str:
-                self.reply.add_arguments(draft, delta)
+            buffer = self._by_id.get(item_id) if type(item_id) is str else None
+            if type(buffer) is CallBuffer and type(delta) is str:
+                self.reply.add_arguments(buffer, delta)
             else:
                 self.reply.add_text_arguments(self._expect(payload, "function_call"), delta)
         elif kind == "response.output_text.delta":
@@ -80,135 +84,133 @@ class ResponsesReader(Reader):
             return as_string(kind).startswith("response.") and kind != "response.error"
         return True
 
-    def _find(self, event: JsonObject) -> Draft | None:
+    def _find(self, event: JsonObject) -> PartBuffer | None:
         """The id comes first, as indexes get reused; Copilot changes the id in every event, so the index is next."""
         item_id, index = event.get("item_id"), event.get("output_index")
-        if type(item_id) is str and (draft := self._by_id.get(item_id)):
-            return draft
+        if type(item_id) is str and (buffer := self._by_id.get(item_id)):
+            return buffer
         if index is None:
             return self._items[-1] if self._items else None
         return self._by_index.get(as_count(index))
 
     def _expect(self, event: JsonObject, kind: str) -> Any:
         """Return the event's item, which is of this kind."""
-        draft = self._find(event)
-        if not isinstance(draft, _DRAFT_TYPES[kind]):
+        buffer = self._find(event)
+        if not isinstance(buffer, _DRAFT_TYPES[kind]):
             item = {
                 "type": kind,
                 "id": event.get("item_id"),
                 "call_id": event.get("call_id"),
                 "name": event.get("name"),
             }
-            draft = self._open(fields_beside(item), as_count(event.get("output_index")))
-            call = draft if isinstance(draft, CallDraft) else None
-            self.reply.journal.irregular(f"An event came for a `{kind}` item that was never added.", call)
-        return draft
+            buffer = self._open(fields_beside(item), as_count(event.get("output_index")))
+            call = buffer if isinstance(buffer, CallBuffer) else None
+            self.reply.log.irregular(f"An event came for a `{kind}` item that was never added.", call)
+        return buffer
 
-    def _match(self, item: JsonObject, index: int | None) -> Draft | None:
-        """Find the draft that a whole item repeats."""
-        kind, call_id = _DRAFT_TYPES.get(as_string(item.get("type")), NativeDraft), as_label(item.get("call_id"))
+    def _match(self, item: JsonObject, index: int | None) -> PartBuffer | None:
+        """Find the buffer that a whole item repeats."""
+        kind, call_id = _DRAFT_TYPES.get(as_string(item.get("type")), NativeBuffer), as_label(item.get("call_id"))
         by_id, by_index = self._by_id.get(as_label(item.get("id"))), self._by_index.get(index)
-        for draft in (by_index, by_id) if by_index and by_index.opaque.get("id") == item.get("id") else (by_id,):
-            is_other_call = isinstance(draft, CallDraft) and call_id and draft.provider_id not in (None, call_id)
-            if isinstance(draft, kind) and not is_other_call:
-                return draft
-        draft = by_index or (self._items[-1] if self._items and index is None else None)
-        return draft if isinstance(draft, kind) and draft not in self._done else None
+        for buffer in (by_index, by_id) if by_index and by_index.opaque.get("id") == item.get("id") else (by_id,):
+            is_other_call = isinstance(buffer, CallBuffer) and call_id and buffer.provider_id not in (None, call_id)
+            if isinstance(buffer, kind) and not is_other_call:
+                return buffer
+        buffer = by_index or (self._items[-1] if self._items and index is None else None)
+        return buffer if isinstance(buffer, kind) and buffer not in self._done else None
 
     def _read_added(self, item: JsonObject, index: int | None) -> None:
         holder = self._by_index.get(index)
         if holder and holder not in self._done and item.get("id") and holder.opaque.get("id") == item["id"]:
             self._update_identity(holder, item)
-            if not isinstance(holder, CallDraft) or holder.provider_id == as_label(item.get("call_id")):
-                self.reply.journal.irregular("An item was added twice.")
+            if not isinstance(holder, CallBuffer) or holder.provider_id == as_label(item.get("call_id")):
+                self.reply.log.irregular("An item was added twice.")
                 return
-        draft = self._open(item, index)
-        call = draft if isinstance(draft, CallDraft) else None
+        buffer = self._open(item, index)
+        call = buffer if isinstance(buffer, CallBuffer) else None
         if holder and index is not None:
-            self.reply.journal.irregular(
-                f"Output index {index} is reused for a new item. The two were kept apart.", call
-            )
+            self.reply.log.irregular(f"Output index {index} is reused for a new item. The two were kept apart.", call)
         if call and item.get("arguments"):
             self.reply.add_text_arguments(call, item["arguments"])
 
-    def _open(self, item: JsonObject, index: int | None) -> Draft:
+    def _open(self, item: JsonObject, index: int | None) -> PartBuffer:
         kind, extras = item.get("type"), fields_beside(item, *_NEUTRAL_FIELDS)
-        draft: Draft
+        buffer: PartBuffer
         if kind == "function_call":
-            draft = self.reply.open_call(item.get("call_id"), item.get("name"), extras)
+            buffer = self.reply.open_call(item.get("call_id"), item.get("name"), extras)
         elif kind == "message":
-            draft = self.reply.open_text(extras)
+            buffer = self.reply.open_text(extras)
         elif kind == "reasoning":
-            draft = self.reply.open_reasoning(item)
+            buffer = self.reply.open_reasoning(item)
         else:
-            draft = self.reply.open_native(kind, item)
-        self._by_index[index] = draft
+            buffer = self.reply.open_native(kind, item)
+        self._by_index[index] = buffer
         if item_id := as_label(item.get("id")):
             # An id that two items share names neither.
-            self._by_id[item_id] = None if item_id in self._by_id else draft
-        self._items.append(draft)
-        return draft
+            self._by_id[item_id] = None if item_id in self._by_id else buffer
+        self._items.append(buffer)
+        return buffer
 
-    def _update_identity(self, draft: Draft, item: JsonObject) -> None:
-        if not isinstance(draft, CallDraft):
+    def _update_identity(self, buffer: PartBuffer, item: JsonObject) -> None:
+        if not isinstance(buffer, CallBuffer):
             return
         call_id, name = as_label(item.get("call_id")), as_label(item.get("name"))
-        if call_id and draft.provider_id not in (None, call_id):
-            self.reply.journal.irregular("The call's id changed between its events. The first id is kept.", draft)
-        if (call_id and not draft.provider_id) or (name and not draft.name):
-            draft.provider_id, draft.name = draft.provider_id or call_id or None, draft.name or name
-            self.reply.calls.announce(draft)
+        if call_id and buffer.provider_id not in (None, call_id):
+            self.reply.log.irregular("The call's id changed between its events. The first id is kept.", buffer)
+        if (call_id and not buffer.provider_id) or (name and not buffer.name):
+            buffer.provider_id, buffer.name = buffer.provider_id or call_id or None, buffer.name or name
+            self.reply.calls.announce(buffer)
 
-    def _finish(self, draft: Draft, item: JsonObject) -> None:
-        if draft in self._done:
+    def _finish(self, buffer: PartBuffer, item: JsonObject) -> None:
+        if buffer in self._done:
             # Some hosts give the arguments or the encrypted reasoning only in the final list.
-            if isinstance(draft, CallDraft) and not draft.fragments and item.get("arguments") != "{}":
-                self.reply.add_text_arguments(draft, item.get("arguments"))
-            if item.get("encrypted_content") and not draft.opaque.get("encrypted_content"):
-                draft.opaque = item
+            if isinstance(buffer, CallBuffer) and not buffer.fragments and item.get("arguments") != "{}":
+                self.reply.add_text_arguments(buffer, item.get("arguments"))
+            if item.get("encrypted_content") and not buffer.opaque.get("encrypted_content"):
+                buffer.opaque = item
             return
-        self._done.add(draft)
-        if isinstance(draft, CallDraft | TextDraft):
-            draft.opaque.update(fields_beside(item, *_NEUTRAL_FIELDS))
+        self._done.add(buffer)
+        if isinstance(buffer, CallBuffer | TextBuffer):
+            buffer.opaque.update(fields_beside(item, *_NEUTRAL_FIELDS))
         else:
-            draft.opaque = item
-        if isinstance(draft, CallDraft):
-            self._update_identity(draft, item)
-            self._confirm_arguments(draft, item.get("arguments"))
+            buffer.opaque = item
+        if isinstance(buffer, CallBuffer):
+            self._update_identity(buffer, item)
+            self._confirm_arguments(buffer, item.get("arguments"))
             if item.get("status") != "incomplete":
-                self.reply.end_call(draft)
-        elif isinstance(draft, TextDraft):
-            self._confirm_text(draft, item.get("content"))
-        elif isinstance(draft, ReasoningDraft) and not any(draft.fragments):
+                self.reply.end_call(buffer)
+        elif isinstance(buffer, TextBuffer):
+            self._confirm_text(buffer, item.get("content"))
+        elif isinstance(buffer, ReasoningBuffer) and not any(buffer.fragments):
             blocks = as_objects(item.get("summary")) or as_objects(item.get("content"))
-            self.reply.add_reasoning(draft, "\n\n".join(as_string(block.get("text")) for block in blocks))
+            self.reply.add_reasoning(buffer, "\n\n".join(as_string(block.get("text")) for block in blocks))
 
-    def _add_text(self, draft: TextDraft, text: str) -> None:
+    def _add_text(self, buffer: TextBuffer, text: str) -> None:
         if text:
-            self._texts.setdefault(draft, []).append(text)
-            self.reply.add_text(draft, text)
+            self._texts.setdefault(buffer, []).append(text)
+            self.reply.add_text(buffer, text)
 
-    def _confirm_text(self, draft: TextDraft, content: Any) -> None:
-        blocks, streamed = as_objects(content), "".join(self._texts.get(draft, ()))
+    def _confirm_text(self, buffer: TextBuffer, content: Any) -> None:
+        blocks, streamed = as_objects(content), "".join(self._texts.get(buffer, ()))
         whole = as_string(content) or "".join(as_string(block.get("text")) for block in blocks)
         if annotations := [note for block in blocks for note in as_objects(block.get("annotations"))]:
-            draft.opaque["annotations"] = annotations
+            buffer.opaque["annotations"] = annotations
         if whole.startswith(streamed):
-            self._add_text(draft, whole[len(streamed) :])
+            self._add_text(buffer, whole[len(streamed) :])
         if not self.reply.outcome.refusal:
             self.reply.outcome.refusal += filter(None, (as_string(block.get("refusal")) for block in blocks))
         self.reply.end_text()
 
-    def _confirm_arguments(self, draft: CallDraft, arguments: Any) -> None:
+    def _confirm_arguments(self, buffer: CallBuffer, arguments: Any) -> None:
         """The whole text in a `done` event is the provider's last word, unless it is empty."""
-        whole, streamed = as_arguments_text(arguments), draft.text
+        whole, streamed = as_arguments_text(arguments), buffer.text
         if not streamed:
-            self.reply.add_text_arguments(draft, arguments)
-        elif whole.strip() not in ("", "{}") and whole != streamed and not draft.ended:
+            self.reply.add_text_arguments(buffer, arguments)
+        elif whole.strip() not in ("", "{}") and whole != streamed and not buffer.ended:
             if read_arguments([whole]).value != read_arguments([streamed]).value or not whole.endswith("}"):
                 message = "The argument deltas do not add up to the whole text sent after them. The whole text is used."
-                self.reply.journal.irregular(message, draft)
-            self.reply.replace_arguments(draft, whole)
+                self.reply.log.irregular(message, buffer)
+            self.reply.replace_arguments(buffer, whole)
 
     def _read_response(self, response: JsonObject, default_status: str) -> None:
         self._read_output(as_objects(response.get("output")))
@@ -227,19 +229,19 @@ class ResponsesReader(Reader):
     def _read_output(self, items: list[JsonObject]) -> None:
         """Ids and positions may differ from the stream's, so items with no id in common pair off by kind, in order."""
         unclaimed = dict.fromkeys(self._items)
-        calls = {draft.provider_id: draft for draft in reversed(self._items) if isinstance(draft, CallDraft)}
-        matches: list[Draft | None] = []
+        calls = {buffer.provider_id: buffer for buffer in reversed(self._items) if isinstance(buffer, CallBuffer)}
+        matches: list[PartBuffer | None] = []
         for item in items:
-            draft = self._by_id.get(as_label(item.get("id"))) or calls.get(as_label(item.get("call_id")))
-            is_match = draft in unclaimed and isinstance(
-                draft, _DRAFT_TYPES.get(as_string(item.get("type")), NativeDraft)
+            buffer = self._by_id.get(as_label(item.get("id"))) or calls.get(as_label(item.get("call_id")))
+            is_match = buffer in unclaimed and isinstance(
+                buffer, _DRAFT_TYPES.get(as_string(item.get("type")), NativeBuffer)
             )
-            matches.append(draft if is_match else None)
-            if draft and is_match:
-                del unclaimed[draft]
-        spare: dict[type[Draft], list[Draft]] = {}
-        for draft in reversed(unclaimed):
-            spare.setdefault(type(draft), []).append(draft)
+            matches.append(buffer if is_match else None)
+            if buffer and is_match:
+                del unclaimed[buffer]
+        spare: dict[type[PartBuffer], list[PartBuffer]] = {}
+        for buffer in reversed(unclaimed):
+            spare.setdefault(type(buffer), []).append(buffer)
         for index, (item, match) in enumerate(zip(items, matches, strict=True)):
-            same_kind = spare.get(_DRAFT_TYPES.get(as_string(item.get("type")), NativeDraft))
+            same_kind = spare.get(_DRAFT_TYPES.get(as_string(item.get("type")), NativeBuffer))
             self._finish(match or (same_kind.pop() if same_kind else self._open(item, index)), item)

@@ -2,8 +2,8 @@
 
 from translators.dialects.openai_chat.encode import function_of
 from translators.parts import Part, Text, ToolCall, ToolResult
-from translators.requests.plan import Plan, Spelled, Turn
-from translators.requests.wire import as_text, present
+from translators.request_codec.plan import Plan, Spelled, Turn
+from translators.request_codec.wire import as_text, present
 from translators.untyped import fields_beside
 from translators.values import JsonObject
 
@@ -33,7 +33,7 @@ def encode_body(plan: Plan) -> Spelled:
         reasoning=present(effort=target.reasoning_effort),
         include=["reasoning.encrypted_content"] if profile.asks_for_encrypted_reasoning else None,
     )
-    return Spelled(body | {"store": False, "stream": target.stream}, "/responses", "/tools/{}/parameters")
+    return Spelled(body | {"store": False, "stream": target.stream}, "/tools/{}/parameters")
 
 
 def _input_items(turn: Turn) -> list[JsonObject]:

@@ -2,8 +2,8 @@
 
 from translators.dialects.openai_chat.parse import has_strict_tool, read_choice
 from translators.parts import Native, Reasoning, Text
-from translators.requests.reader import Reader, Role, is_text
-from translators.requests.wire import discard, present, take
+from translators.request_codec.reader import RequestReader, Role, is_text
+from translators.request_codec.wire import discard, present, take
 from translators.untyped import as_list, as_object, as_string, fields_beside
 from translators.values import JsonObject
 
@@ -13,7 +13,7 @@ CONVERSATION_FIELDS: tuple[str, ...] = ("input", "instructions", "tools", "tool_
 _ROLES: dict[str, Role] = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
 
 
-def read_body(body: JsonObject, reader: Reader) -> None:
+def read_body(body: JsonObject, reader: RequestReader) -> None:
     reader.add_content("system", body.get("instructions"), "/instructions")
     if isinstance(body.get("input"), str):
         reader.add_content("user", body["input"], "/input")
@@ -23,7 +23,7 @@ def read_body(body: JsonObject, reader: Reader) -> None:
     read_choice(body, reader)
 
 
-def _read_item(item: JsonObject, pointer: str, reader: Reader) -> None:
+def _read_item(item: JsonObject, pointer: str, reader: RequestReader) -> None:
     kind = as_string(item.get("type")) or ("message" if "role" in item else "item_reference")
     if kind == "message":
         _read_message(item, pointer, reader)
@@ -45,7 +45,7 @@ def _read_item(item: JsonObject, pointer: str, reader: Reader) -> None:
         reader.add("assistant", Native(kind=kind, opaque=item), pointer)
 
 
-def _read_message(item: JsonObject, pointer: str, reader: Reader) -> None:
+def _read_message(item: JsonObject, pointer: str, reader: RequestReader) -> None:
     role = reader.role_of(item, pointer, _ROLES)
     if item.get("tool_calls"):
         reader.wrong("Responses takes each call as a `function_call` item, not in `tool_calls`.", pointer)
@@ -62,7 +62,7 @@ def _read_message(item: JsonObject, pointer: str, reader: Reader) -> None:
             reader.leave_out(f"the `{block.get('type')}` block of an assistant message", place)
 
 
-def take_settings(rest: JsonObject, path: str) -> JsonObject:
+def take_settings(rest: JsonObject) -> JsonObject:
     discard(rest, "store", False)
     discard(rest, "include", ["reasoning.encrypted_content"])
     return {

@@ -1,0 +1,1 @@
+"""JSON Schema with no target in sight: one walker, its rewrites, the rule sets that choose them, and validation."""

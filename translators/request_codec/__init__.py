@@ -1,0 +1,1 @@
+"""What every dialect's encoder and parser is built on."""

@@ -1,0 +1,1 @@
+"""What every dialect's part of the simulator is built on: a request as a provider reads it, and its answer."""
