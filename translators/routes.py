@@ -14,8 +14,12 @@ class RouteMatch:
     # The path before the route.
     base: str
     # None where the route does not say.
-    model: str | None
+    quoted_model: str | None
     stream: bool | None
+
+    @property
+    def model(self) -> str:
+        return unquote(self.quoted_model or "")
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Route:
         path = _without_query(address)
         for pattern, stream in self._patterns:
             if (match := pattern.search(path)) and (anywhere or path.endswith(self.only_after, 0, match.start())):
-                return RouteMatch(path[: match.start()], unquote(match[1]) if pattern.groups else None, stream)
+                return RouteMatch(path[: match.start()], match[1] if pattern.groups else None, stream)
         return None
 
     def recognises(self, address: str) -> bool:

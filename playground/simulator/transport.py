@@ -70,7 +70,8 @@ class _PacedStream(httpx.AsyncByteStream):
 def _respond(request: httpx.Request) -> _Response:
     if request.method == "GET" and (models := list_models(request)):
         return _Response(200, [json_bytes(models)])
-    found = [(each, match) for each in DIALECTS.values() if (match := each.route.find(request.url.path, anywhere=True))]
+    path = request.url.raw_path.decode()
+    found = [(each, match) for each in DIALECTS.values() if (match := each.route.find(path, anywhere=True))]
     if not found or request.method != "POST":
         message = f"The simulator has nothing at {request.method} {request.url.path}."
         return _Response(404, [json_bytes({"error": {"message": message}})])

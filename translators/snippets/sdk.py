@@ -45,7 +45,7 @@ def address_of(request: SnippetRequest, route: Route, version: str = "") -> Rout
     """Split the URL into the base that an SDK takes and what it adds by itself: the route, and perhaps a version."""
     url = urlsplit(request.url)
     found = route.find(url.path)
-    if found is None or found.model == "" or not found.base.endswith(version):
+    if found is None or found.quoted_model == "" or not found.base.endswith(version):
         raise InputError(
             f"The SDK for {request.dialect} cannot send to the path {url.path}. Use the httpx or curl snippet."
         )

@@ -31,7 +31,7 @@ _PRELUDE_AND_CHECKSUMS = 16
 def read(incoming: Incoming) -> Prompt:
     body = incoming.body.without("tools", "tool_choice", "max_tokens", "stream", "input", "contents")
     prompt = Prompt(
-        incoming.route.model or "",
+        incoming.route.model,
         bool(incoming.route.stream),
         [part.get("text").text() for part in body.get("system").items()],
     )

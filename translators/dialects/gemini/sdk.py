@@ -21,7 +21,8 @@ def write_program(request: SnippetRequest) -> Program:
     address = address_of(request, DIALECT.route)
     streams = bool(address.stream)
     arguments = {
-        "model": address.model,
+        # The SDK puts it in the address as it is.
+        "model": address.quoted_model,
         "contents": "replaced by body",
         "config": {"http_options": {"extra_body": Code("body")}},
     }

@@ -35,7 +35,7 @@ _LARGEST_EXACT_DOUBLE = 2**53
 def read(incoming: Incoming) -> Prompt:
     body = incoming.body.without("messages", "input", "system", "stream", "tool_choice", "max_tokens", "temperature")
     instructions = body.get("systemInstruction").get("parts").prose()
-    prompt = Prompt(incoming.route.model or "", bool(incoming.route.stream), [instructions])
+    prompt = Prompt(incoming.route.model, bool(incoming.route.stream), [instructions])
     prompt.max_tokens = body.get("generationConfig").get("maxOutputTokens").count()
     for tool in body.get("tools").items():
         tool.without("type", "function", "name", "description", "parameters", "input_schema")
