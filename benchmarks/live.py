@@ -90,7 +90,7 @@ async def one_lane(owner, provider, relay):
         firsts = [min(viewer.delays_ms().items())[1] async for [viewer] in runs]
         medians[name] = median(firsts)
         print(f"  {name:9} first delta: median {medians[name]:.1f} ms, p90 {percentile(firsts, 0.9):.1f} ms")
-    rows = owner.query("SELECT first_token_ms, reply FROM runs_exchange")
+    rows = owner.stored("(exchange.first_token_ms, exchange.reply.model_dump_json())")
     errors = [abs(recorded - float(re.search(r"W([\d.]+);", reply)[1])) for recorded, reply in rows]
     print(f"  added: {medians['toolwire'] - medians['relay']:.1f} ms")
     print(

@@ -70,6 +70,7 @@ INSTALLED_APPS = [
     "playground.runs",
     "playground.sessions",
     "playground.sharing",
+    "playground.storage",
     "playground.trials",
 ]
 
@@ -134,7 +135,11 @@ else:
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": DATA_DIR / "toolwire.sqlite3",
             "OPTIONS": {
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+                "init_command": (
+                    "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON;"
+                    # A log of 2 MB, which `storage.space` keeps a reserve for.
+                    "PRAGMA wal_autocheckpoint=500; PRAGMA journal_size_limit=2500000"
+                ),
                 # A deferred transaction that later writes fails at once instead of waiting its turn.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 5,

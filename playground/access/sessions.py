@@ -38,7 +38,7 @@ class Access:
 
 
 def sessions_of(visitor: Visitor) -> QuerySet[Session]:
-    sessions = Session.objects.filter(snapshot_of=None)
+    sessions = Session.objects.filter(snapshot_of=None, hidden_at=None)
     if not settings.TEAM_MODE:
         return sessions.filter(owner=None)
     # A socket keeps its user for hours, so the account's state is read afresh.

@@ -1,20 +1,18 @@
 """Stores a capture as a run of one exchange. What it did not record, such as timings, stays unknown."""
 
-from dataclasses import replace
-
 from django.contrib.auth.models import User
-from django.db import transaction
-from django.db.models import Max
 from django.utils.text import Truncator
 
+from playground.base import database
 from playground.base.endings import Ending
 from playground.base.raw_text import show_controls
 from playground.base.severity import rank
 from playground.captures import codes
 from playground.captures.request import read_request
-from playground.engine.recorder import Recording
-from playground.engine.sending import RECORDED_HEADER
-from playground.runs.models import Chunk, ChunkBatch, Exchange, Run
+from playground.engine.filling import filling
+from playground.engine.planning import place_run, prepare_run
+from playground.engine.recorder import Recorder
+from playground.runs.models import Chunk, Exchange, Run
 from playground.sessions.draft import Draft
 from playground.sessions.models import Session
 from translators.captures import Capture
@@ -24,21 +22,17 @@ _TITLE_LENGTH = 90
 
 
 def store_capture(owner: User | None, capture: Capture, dialect: str) -> Exchange:
-    exchange, draft = _read(_with_recorded_headers(capture), dialect)
-    with transaction.atomic():
-        session = Session.objects.create(owner=owner, title=_title(exchange), draft=draft)
-        _save(exchange, Run.objects.create(session=session, number=1, inputs=draft), capture)
+    exchange, draft = _read(capture, dialect)
+    session = Session(owner=owner, title=_title(exchange), draft=draft)
+    with filling(session):
+        _save(exchange, prepare_run(session, draft))
     return exchange
 
 
 def read_again(earlier: Exchange, dialect: str) -> Exchange:
     """The same bytes in another dialect, as a new run, since a link may already show the earlier reading."""
-    capture = _capture_of(earlier)
-    exchange, draft = _read(capture, dialect)
-    with transaction.atomic():
-        session = Session.objects.select_for_update().get(id=earlier.run.session_id)
-        number = session.runs.aggregate(last=Max("number"))["last"] + 1
-        _save(exchange, Run.objects.create(session=session, number=number, inputs=draft), capture)
+    exchange, draft = _read(_capture_of(earlier), dialect)
+    _save(exchange, prepare_run(earlier.run.session, draft))
     return exchange
 
 
@@ -56,47 +50,41 @@ def _capture_of(exchange: Exchange) -> Capture:
     )
 
 
-def _with_recorded_headers(capture: Capture) -> Capture:
-    """A response's other headers can name the account, and the session may be shared."""
-    kept = {name: value for name, value in capture.response_headers.items() if RECORDED_HEADER.fullmatch(name)}
-    if kept == capture.response_headers:
-        return capture
-    note = f"Response headers that are not recorded: {', '.join(sorted(capture.response_headers.keys() - kept))}."
-    return replace(capture, response_headers=kept, notes=(*capture.notes, note))
-
-
 def _read(capture: Capture, dialect: str) -> tuple[Exchange, Draft]:
     request = read_request(capture, dialect)
-    findings = sorted(request.findings, key=rank)
-    findings += map(codes.CAPTURE_NOTE.found, capture.notes)
-    if dialect != capture.dialect:
-        findings.append(codes.DIALECT_CHOSEN.found(f"You chose to read this as {DIALECTS[dialect].label}."))
     exchange = Exchange(
         connection_label="Pasted capture",
         is_pasted=True,
         target=request.target,
-        conversation=request.conversation,
         url=show_controls(capture.url),
         request_headers=capture.request_headers,
-        request_body=capture.request_body or b"",
-        request_findings=findings,
-        status=capture.status,
-        response_headers=capture.response_headers,
-    )
-    recording = Recording(exchange)
-    if capture.response_body:
-        recording.feed(Chunk(capture.response_body, None))
+    ).with_values(conversation=request.conversation, request_body=capture.request_body or b"")
+    recorder = Recorder(exchange)
+    recorder.begin(capture.status, capture.response_headers)
     has_response = capture.response_body is not None or capture.status is not None
-    recording.end(Ending.FINISHED if has_response else Ending.NO_RESPONSE)
+    recorder.record_whole(
+        [Chunk(capture.response_body or b"", None)], Ending.FINISHED if has_response else Ending.NO_RESPONSE
+    )
+    notes = list(capture.notes)
+    if unrecorded := sorted(capture.response_headers.keys() - exchange.response_headers):
+        notes.append(f"Response headers that are not recorded: {', '.join(unrecorded)}.")
+    findings = [*sorted(request.findings, key=rank), *map(codes.CAPTURE_NOTE.found, notes)]
+    if dialect != capture.dialect:
+        findings.append(codes.DIALECT_CHOSEN.found(f"You chose to read this as {DIALECTS[dialect].label}."))
+    exchange.request_findings = findings
     return exchange, request.make_draft()
 
 
-def _save(exchange: Exchange, run: Run, capture: Capture) -> None:
+def _save(exchange: Exchange, run: Run) -> None:
     (lane,) = run.inputs.lanes
-    exchange.run, exchange.lane, exchange.lane_id = run, lane, lane.id
-    exchange.save()
-    if capture.response_body:
-        ChunkBatch.of(exchange.id, 0, [Chunk(capture.response_body, None)]).save()
+    exchange.lane, exchange.lane_id = lane, lane.id
+    exchange.store_values(run.holder)
+
+    def place() -> None:
+        exchange.run = place_run(run)
+        exchange.save()
+
+    database.transact(place)
 
 
 def _title(exchange: Exchange) -> str:

@@ -17,8 +17,10 @@ from playground.engine.engine import engine
 from playground.engine.starting import start_run
 from playground.pages.connections.forms import ConnectionForm
 from playground.runs.models import ACTIVE_STATES, Run
-from playground.session_files.copying import pack, restore
+from playground.session_files.packing import pack
 from playground.session_files.reading import read_session_file
+from playground.session_files.restoring import import_file
+from playground.session_files.writing import write_compact, write_inline
 from playground.sessions.models import Session
 from playground.trials.repeating import start_repeat
 from translators.errors import InputError
@@ -36,7 +38,7 @@ def open_file(data: bytes, base_urls: dict[str, str], key_variables: dict[str, s
             used = f"Its lanes use: {', '.join(sorted(in_use))}." if in_use else "Its lanes are simulated."
             raise InputError(f"No lane of this file uses the provider {provider_id!r}. {used}")
         _connect(provider_id, base_urls.get(provider_id, ""), key_variables.get(provider_id))
-    session = restore(file, None)
+    session = import_file(file, None)
     _check_lanes(session)
     return session
 
@@ -50,7 +52,8 @@ def perform(session: Session, trials: int) -> Run:
 
 
 def save_run(session: Session, path: Path) -> None:
-    data = pack(session).to_bytes()
+    file = pack(session)
+    data = write_inline(file) or write_compact(file)
     path.write_bytes(data)
     try:
         read_session_file(data)
@@ -89,9 +92,7 @@ def _check_lanes(session: Session) -> None:
 
 async def _perform(session: Session, trials: int) -> Run:
     async with engine.running():
-        run = await (
-            database.write(start_repeat, session, trials) if trials > 1 else database.write(start_run, session)
-        )
+        run = await (database.work(start_repeat, session, trials) if trials > 1 else database.work(start_run, session))
         total, told = len(run.inputs.lanes) * trials, 0
         _say(f"Sending {total} {'request' if total == 1 else 'requests'}")
         ended = run.exchanges.filter(parent=None).exclude(state__in=ACTIVE_STATES)

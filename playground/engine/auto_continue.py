@@ -1,8 +1,9 @@
 """Auto-continue: a lane answers its own calls from mock results, as its run's inputs say."""
 
 import asyncio
+from weakref import WeakValueDictionary
 
-from django.db import Error, transaction
+from django.db import Error
 
 from playground.base import database
 from playground.base.bus import Alert, bus
@@ -14,19 +15,28 @@ from playground.engine.planning import Job, plan_exchange
 from playground.engine.recorder import end_from_storage
 from playground.engine.sending import SHUTDOWN
 from playground.engine.turns import turn_number
-from playground.runs.models import Exchange, Run, State
+from playground.runs.models import Exchange, State
 from playground.sessions.draft import Draft
+from playground.storage.pieces import SessionGone
 from translators.parts import ToolResult
 
+# A session's lanes encode one at a time, so that a long history never takes every worker thread.
+_planning: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-async def converse(job: Job) -> Exchange:
+
+class _Overtaken(Exception):
+    """The user has answered the turn already."""
+
+
+async def converse(job: Job, inputs: Draft) -> Exchange:
     """Perform a job and the turns that follow by themselves. Return the last exchange."""
     while True:
         exchange = await engine.perform(job)
-        if not wants_results(exchange, exchange.run.inputs):
+        if not wants_results(exchange, inputs):
             return exchange
         try:
-            following = await _plan_unless_stopped(job)
+            async with _planning.setdefault(job.session_id, asyncio.Lock()):
+                following = await _plan_unless_stopped(job)
         except (Refusal, Error) as error:
             bus.publish(Alert(job.session_id, f"Auto-continue stopped. {error}"))
             return exchange
@@ -47,7 +57,7 @@ def automatic_results(exchange: Exchange, inputs: Draft) -> list[ToolResult]:
 
 
 async def _plan_unless_stopped(job: Job) -> Job | None:
-    planning = asyncio.ensure_future(database.write(_plan_next, job))
+    planning = asyncio.ensure_future(database.work(_plan_next, job))
     try:
         return await asyncio.shield(planning)
     except asyncio.CancelledError as cancel:
@@ -55,19 +65,22 @@ async def _plan_unless_stopped(job: Job) -> Job | None:
         ending = Ending.INTERRUPTED if SHUTDOWN in cancel.args else Ending.CANCELLED
         (planned,) = await asyncio.gather(planning, return_exceptions=True)
         if isinstance(planned, Job):
-            await database.write(end_from_storage, planned.exchange, ending, "This turn was not sent.")
+            await database.work(end_from_storage, planned.exchange, ending, "This turn was not sent.")
         raise
 
 
 def _plan_next(job: Job) -> Job | None:
     last, run = job.exchange, job.exchange.run
+
+    def check() -> None:
+        # Other trials of the lane may be active, so it need not be idle.
+        if run.exchanges.filter(lane_id=last.lane_id, trial=last.trial, id__gt=last.id).exists():
+            raise _Overtaken
+
     try:
         conversation = last.conversation.after(last.reply, automatic_results(last, run.inputs))
-    except NoResult:
+        return plan_exchange(
+            run, last.lane, conversation, job.endpoint, parent_id=last.id, trial=last.trial, check=check
+        )
+    except (NoResult, _Overtaken, SessionGone):
         return None
-    with transaction.atomic():
-        # Other trials of the lane may be active, so it need not be idle; but the user may have been quicker.
-        is_kept = Run.objects.select_for_update().filter(id=run.id).only("id").first() is not None
-        if not is_kept or run.exchanges.filter(lane_id=last.lane_id, trial=last.trial, id__gt=last.id).exists():
-            return None
-        return plan_exchange(run, last.lane, conversation, job.endpoint, parent_id=last.id, trial=last.trial)

@@ -9,20 +9,26 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import httpx
+from django.conf import settings
 from django.db import Error
+from django.utils import timezone
 
 from playground.base import database
 from playground.base.bus import SessionChanged, Signal, StopRequested, bus
 from playground.connections.outbound import build_client
+from playground.engine.deleting import delete_abandoned
 from playground.engine.journal import Journal
+from playground.engine.live_recorder import LiveRecorder
 from playground.engine.planning import Job
-from playground.engine.sending import SHUTDOWN, Sending
+from playground.engine.sending import SHUTDOWN, send
 from playground.engine.sweeping import HEARTBEAT_S, beat, sweep
 from playground.runs.models import Exchange, Run
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
+
+CLEAR_EVERY_S = 600
 
 
 @dataclass(frozen=True)
@@ -49,15 +55,16 @@ class Engine:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         self._loop, self._journal, self.client = asyncio.get_running_loop(), Journal(), build_client()
-        services = [asyncio.create_task(s) for s in (bus.serve(), self._journal.serve(), self._keep_watch())]
-        await asyncio.sleep(0)
-        try:
-            yield
-        finally:
-            await _cancel(list(self._tasks))
-            await _cancel(services)
-            await self.client.aclose()
-            await database.close_connections()
+        async with database.serving():
+            chores = bus.serve(), self._journal.serve(), self._keep_watch(), self._keep_clearing()
+            services = [asyncio.create_task(chore) for chore in chores]
+            await asyncio.sleep(0)
+            try:
+                yield
+            finally:
+                await _cancel(list(self._tasks))
+                await _cancel(services)
+                await self.client.aclose()
 
     @property
     def is_idle(self) -> bool:
@@ -78,7 +85,7 @@ class Engine:
         bus.publish(SessionChanged(job.session_id))
         self._sending.add(job.exchange.id)
         try:
-            await Sending(job, self.client, self._journal).run()
+            await send(job, self.client, LiveRecorder(job.exchange, self._journal, job.endpoint.secrets))
         finally:
             self._sending.discard(job.exchange.id)
         return job.exchange
@@ -105,9 +112,20 @@ class Engine:
             await asyncio.sleep(HEARTBEAT_S)
             try:
                 await database.write(beat, list(self._sending))
-                await database.write(sweep)
+                await database.work(sweep)
             except Error as error:
                 logger.warning("The database failed: %s", error)
+
+    async def _keep_clearing(self) -> None:
+        # With no other process, whatever was hidden before this one started has been abandoned.
+        started_at = None if settings.REDIS_URL else timezone.now()
+        while True:
+            await asyncio.sleep(HEARTBEAT_S)
+            try:
+                await database.work(delete_abandoned, started_at)
+            except Error as error:
+                logger.warning("The database failed: %s", error)
+            await asyncio.sleep(CLEAR_EVERY_S)
 
 
 async def _cancel(tasks: list[asyncio.Task[Any]]) -> None:

@@ -26,6 +26,7 @@ class Track:
     pending: list[Chunk] = field(default_factory=list)
     pending_bytes: int = 0
     stored_bytes: int = 0
+    is_closed: bool = False
     # Set once nothing more can be stored.
     lost: ExchangeEnded | None = None
     on_loss: Callable[[], object] | None = None

@@ -1,17 +1,25 @@
-"""Records what is about to be sent. Credentials are not part of the record: they are attached on sending."""
+"""Records what is about to be sent. Credentials are not part of the record: they are attached on sending.
 
+Preparing a job encodes its request and stores the bytes, which can take seconds and holds no lock. Placing it in a run
+is one short write.
+"""
+
+from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 
-from django.db import transaction
 from django.db.models import Max
+from django.utils import timezone
 
 from playground.accounts.allowance import spend_request
+from playground.base import database
 from playground.base.refusal import Refusal
-from playground.connections.endpoints import Endpoint
+from playground.connections.endpoints import Endpoint, endpoint_of, list_endpoints
 from playground.connections.outbound import COMMON_HEADERS
-from playground.runs.models import ACTIVE_STATES, Exchange, Run
-from playground.sessions.draft import Lane
+from playground.runs.models import ACTIVE_STATES, Exchange, Run, holder_of
+from playground.sessions.draft import Draft, Lane
 from playground.sessions.models import Session
+from playground.storage.pieces import SessionGone
 from translators.conversation import Conversation
 from translators.providers import request_url
 from translators.requests import encode_request
@@ -27,29 +35,48 @@ class Job:
         return self.exchange.run.session_id
 
 
-def create_run(session: Session, trials: int = 1) -> Run:
-    with transaction.atomic():
-        # The lock makes two presses of Run take different numbers.
-        draft = Session.objects.select_for_update().get(id=session.id).draft
-        last = session.runs.aggregate(last=Max("number"))["last"] or 0
-        return Run.objects.create(session=session, number=last + 1, inputs=draft, trials=trials)
+def prepare_run(session: Session, inputs: Draft, trials: int = 1) -> Run:
+    run = Run(session=session, trials=trials, model_names=[lane.model for lane in inputs.lanes])
+    run.with_values(inputs=inputs).store_values()
+    return run
+
+
+def place_run(run: Run) -> Run:
+    """Call in a transaction. The lock makes two presses of Run take different numbers."""
+    if not Session.objects.select_for_update(no_key=True).filter(id=run.session_id).values("id"):
+        raise SessionGone
+    run.number = (run.session.runs.aggregate(last=Max("number"))["last"] or 0) + 1
+    run.save()
+    return run
 
 
 def draft_exchange(lane: Lane, conversation: Conversation, endpoint: Endpoint) -> Exchange:
     """The exchange that this lane would start. It is not saved, so it also serves as a preview."""
-    target = endpoint.target_for(lane)
-    sent = encode_request(conversation, target)
-    return Exchange(
-        lane_id=lane.id,
-        lane=lane,
-        connection_label=endpoint.label,
-        target=target,
-        conversation=conversation,
-        url=request_url(endpoint.base_url, sent.path, target) if endpoint.base_url else sent.path,
-        request_headers=COMMON_HEADERS | dict(sent.headers) | endpoint.headers(target, hidden=True),
-        request_body=sent.content,
-        request_findings=list(sent.findings),
+    return _encode_into(Exchange().with_values(conversation=conversation), lane, endpoint)
+
+
+def prepare_lanes(run: Run) -> list[Job]:
+    """The first turn of each of a run's lanes."""
+    endpoints, shared = (
+        list_endpoints(run.session.owner),
+        Exchange().with_values(conversation=run.inputs.conversation()),
     )
+    shared.store_values(run.holder)
+    return [_prepare(run.session, copy(shared), lane, endpoint_of(lane, endpoints)) for lane in run.inputs.lanes]
+
+
+def place_job(prepared: Job, run: Run, *, parent_id: int | None = None, trial: int = 0) -> Job:
+    """Call in a transaction, as often as the job is to be sent. Raise `Refusal` if the owner has no requests left."""
+    exchange, endpoint = copy(prepared.exchange), prepared.endpoint
+    exchange.run, exchange.parent_id, exchange.trial = run, parent_id, trial
+    exchange.started_at = exchange.heartbeat_at = timezone.now()
+    if exchange.lane.simulated:
+        # The flaky scenario is seeded by this, so that its trials differ and can be reproduced.
+        exchange.request_headers = exchange.request_headers | {"x-simulator-trial": str(trial)}
+    if endpoint.provider and not endpoint.problem and (owner_id := run.session.owner_id):
+        spend_request(owner_id)
+    exchange.save()
+    return Job(exchange, endpoint)
 
 
 def plan_exchange(
@@ -60,22 +87,37 @@ def plan_exchange(
     *,
     parent_id: int | None = None,
     trial: int = 0,
+    check: Callable[[], None] = lambda: None,
 ) -> Job:
-    """Raise `Refusal` if the session's owner has used up their requests."""
-    exchange = draft_exchange(lane, conversation, endpoint)
-    exchange.run, exchange.parent_id, exchange.trial = run, parent_id, trial
-    if lane.simulated:
-        # The flaky scenario is seeded by this, so that its trials differ and can be reproduced.
-        exchange.request_headers["x-simulator-trial"] = str(trial)
-    with transaction.atomic():
-        if endpoint.provider and not endpoint.problem and (owner_id := run.session.owner_id):
-            spend_request(owner_id)
-        exchange.save()
+    """Prepare and place one exchange. `check` runs with the run locked, so that a double click never pays twice."""
+    prepared = _prepare(run.session, Exchange().with_values(conversation=conversation), lane, endpoint)
+
+    def place() -> Job:
+        if not Run.objects.select_for_update().filter(id=run.id).values("id"):
+            raise SessionGone
+        check()
+        return place_job(prepared, run, parent_id=parent_id, trial=trial)
+
+    return database.transact(place)
+
+
+def check_lane_is_idle(run: Run, lane_id: str) -> None:
+    if run.exchanges.filter(lane_id=lane_id, state__in=ACTIVE_STATES).exists():
+        raise Refusal("This lane is still running. Wait for it, or stop it first.", status=409)
+
+
+def _prepare(session: Session, exchange: Exchange, lane: Lane, endpoint: Endpoint) -> Job:
+    _encode_into(exchange, lane, endpoint).store_values(holder_of(session))
+    # Sending does not need the findings, and a thousand tools can have thousands.
+    Exchange.request_findings.unload(exchange)
     return Job(exchange, endpoint)
 
 
-def lock_idle_lane(run: Run, lane_id: str) -> None:
-    """Call in the transaction that plans the lane's next exchange, so that a double click never pays twice."""
-    Run.objects.select_for_update().only("id").get(id=run.id)
-    if run.exchanges.filter(lane_id=lane_id, state__in=ACTIVE_STATES).exists():
-        raise Refusal("This lane is still running. Wait for it, or stop it first.", status=409)
+def _encode_into(exchange: Exchange, lane: Lane, endpoint: Endpoint) -> Exchange:
+    target = endpoint.target_for(lane)
+    sent = encode_request(exchange.conversation, target)
+    exchange.lane_id, exchange.lane, exchange.target, exchange.connection_label = lane.id, lane, target, endpoint.label
+    exchange.url = request_url(endpoint.base_url, sent.path, target) if endpoint.base_url else sent.path
+    exchange.request_headers = COMMON_HEADERS | dict(sent.headers) | endpoint.headers(target, hidden=True)
+    exchange.request_body, exchange.request_findings = sent.content, list(sent.findings)
+    return exchange

@@ -1,72 +1,135 @@
-"""Turns an exchange's chunks into its frozen result, whether they arrive live or were stored earlier."""
+"""Makes an exchange's record from its response, wherever that comes from: a lane, a capture, a file or storage."""
 
-from playground.base.endings import Ending
-from playground.runs.models import ACTIVE_STATES, Chunk, Exchange, State
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from playground.base import database
+from playground.base.endings import Ending, ExchangeEnded
+from playground.runs.models import ACTIVE_STATES, Chunk, ChunkBatch, Exchange, Mark, State
 from playground.runs.progress import Progress
+from playground.storage.pieces import SessionGone
+from translators.decoding import Decoder
+from translators.limits import MAX_REPLY_BYTES, MEGABYTE
+from translators.redaction import StreamRedactor, redact_text
 
+# Others may name the account or set a cookie, and a session can be shared.
+RECORDED_HEADER = re.compile(
+    r"content-(type|encoding|length)|transfer-encoding|date|server|via|location|cf-ray|x-should-retry|x-amzn-errortype"
+    r"|.*(request-?id|ratelimit|retry-after|processing-ms).*"
+)
 _RESULT_FIELDS = (
-    "state", "status", "response_headers", "ending", "ending_detail",
-    "reply", "blocks", "first_token_ms", "duration_ms",
+    "state", "status", "response_headers", "ending", "ending_detail", "first_token_ms", "duration_ms",
+    "stored_response_body", "stored_chunks", "stored_reply", "stored_blocks",
 )  # fmt: skip
 # What the decoder says of any body that stops early. That is no fault of the provider's when we hung up.
 _CUT_CODES = {"stream-cut"}
 _OUR_ENDINGS = {Ending.CANCELLED, Ending.INTERRUPTED}
+_STEP_BATCHES = 500
 
 
-class Recording:
-    """Make it once the exchange's status is known."""
+class Recorder:
+    """It works on the exchange in memory, and saves nothing. `secrets` are kept out of the record.
 
-    def __init__(self, exchange: Exchange) -> None:
-        self.exchange = exchange
-        self.received_bytes = 0
-        self._decoder = exchange.new_decoder()
+    `on_chunk` gets each chunk as it is recorded, and whether it brought the first token.
+    """
+
+    def __init__(
+        self, exchange: Exchange, secrets: Sequence[str] = (), on_chunk: Callable[[Chunk, bool], None] | None = None
+    ) -> None:
+        self._exchange, self._secrets, self._on_chunk = exchange, secrets, on_chunk
+        self._redactor = StreamRedactor(secrets)
+        self._decoder: Decoder | None = None
         self._progress = Progress()
-        self._last_ms: float | None = None
+        self._body = bytearray()
+        self._marks: list[Mark] = []
 
-    def feed(self, chunk: Chunk) -> bool:
-        """Return whether this chunk brought the first token."""
-        had_begun = bool(self._progress.blocks)
-        self._progress.apply(self._decoder.feed(chunk.data))
-        self.received_bytes += len(chunk.data)
-        self._last_ms = chunk.at_ms
-        is_first = not had_begun and bool(self._progress.blocks)
-        if is_first:
-            self.exchange.first_token_ms = chunk.at_ms
-        return is_first
+    def begin(self, status: int | None, headers: Mapping[str, str]) -> None:
+        self._exchange.status = status
+        self._exchange.response_headers = {
+            name: redact_text(value, self._secrets)
+            for name, value in headers.items()
+            if RECORDED_HEADER.fullmatch(name)
+        }
+
+    def feed(self, chunk: Chunk) -> None:
+        """Raise `ExchangeEnded` at the limit of a reply. What fits is kept."""
+        data, room = self._redactor.feed(chunk.data), MAX_REPLY_BYTES - len(self._body)
+        self._record(data[:room], chunk.at_ms)
+        if len(data) > room:
+            raise ExchangeEnded(Ending.TOO_LARGE, f"The reply passed the limit of {MAX_REPLY_BYTES // MEGABYTE} MB.")
 
     def end(self, ending: Ending, detail: str = "", at_ms: float | None = None) -> None:
-        """Put the result on the exchange, without saving it."""
-        exchange = self.exchange
-        exchange.ending, exchange.ending_detail = ending, detail
-        exchange.duration_ms = self._last_ms if at_ms is None else at_ms
-        if self.received_bytes or ending == Ending.FINISHED:
+        exchange = self._exchange
+        self._record(self._redactor.close()[: MAX_REPLY_BYTES - len(self._body)], at_ms)
+        last_ms = self._marks[-1][1] if self._marks else None
+        exchange.ending, exchange.ending_detail = ending, redact_text(detail, self._secrets)
+        exchange.duration_ms = last_ms if at_ms is None else at_ms
+        exchange.response_body, exchange.chunks = bytes(self._body), self._marks
+        if self._body or ending == Ending.FINISHED:
             self._freeze_reply(ending)
+            if exchange.blocks and exchange.first_token_ms is None:
+                exchange.first_token_ms = last_ms
         if ending == Ending.CANCELLED:
             exchange.state = State.CANCELLED
         else:
             exchange.state = State.FAILED if exchange.failure else State.DONE
 
+    def record_whole(self, chunks: Iterable[Chunk], ending: Ending, detail: str = "") -> None:
+        """For a response that has all arrived."""
+        try:
+            for chunk in chunks:
+                self.feed(chunk)
+        except ExchangeEnded as ended:
+            ending, detail = ended.ending, ended.detail
+        self.end(ending, detail)
+
+    def _record(self, data: bytes, at_ms: float | None) -> None:
+        if not data:
+            return
+        had_begun = bool(self._progress.blocks)
+        self._progress.apply(self._started_decoder().feed(data))
+        self._body += data
+        self._marks.append((len(data), at_ms))
+        if is_first := not had_begun and bool(self._progress.blocks):
+            self._exchange.first_token_ms = at_ms
+        if self._on_chunk:
+            self._on_chunk(Chunk(data, at_ms), is_first)
+
+    def _started_decoder(self) -> Decoder:
+        """A decoder is made for one status, so not before the response begins."""
+        self._decoder = self._decoder or self._exchange.new_decoder()
+        return self._decoder
+
     def _freeze_reply(self, ending: Ending) -> None:
-        exchange = self.exchange
-        self._progress.apply(self._decoder.close())
-        exchange.blocks, exchange.reply = list(self._progress.blocks.values()), self._decoder.reply
+        exchange, decoder = self._exchange, self._started_decoder()
+        self._progress.apply(decoder.close())
+        exchange.blocks, exchange.reply = list(self._progress.blocks.values()), decoder.reply
         if ending in _OUR_ENDINGS:
             findings = tuple(finding for finding in exchange.reply.findings if finding.code not in _CUT_CODES)
             exchange.reply = exchange.reply.model_copy(update={"findings": findings})
-        if exchange.blocks and exchange.first_token_ms is None:
-            exchange.first_token_ms = self._last_ms
 
 
 def save_result(exchange: Exchange) -> bool:
-    """Store the result unless the exchange has already been ended. The database settles that race."""
+    """Store the result unless the exchange has been ended or deleted. The database settles that race."""
+    try:
+        exchange.store_values()
+    except SessionGone:
+        return False
     result = {name: getattr(exchange, name) for name in _RESULT_FIELDS}
-    return Exchange.objects.filter(id=exchange.id, state__in=ACTIVE_STATES).update(**result) == 1
+    is_saved = database.in_turn(Exchange.objects.filter(id=exchange.id, state__in=ACTIVE_STATES).update, **result) == 1
+    while is_saved and database.in_turn(delete_last_batches, exchange.id):
+        pass
+    return is_saved
+
+
+def delete_last_batches(exchange_id: int) -> bool:
+    """Return whether more may be left. From the end, so that whoever still reads the batches finds no gap."""
+    batches = ChunkBatch.objects.filter(exchange_id=exchange_id)
+    last = batches.order_by("-offset").values("id")[:_STEP_BATCHES]
+    return ChunkBatch.objects.filter(id__in=last).delete()[0] == _STEP_BATCHES
 
 
 def end_from_storage(exchange: Exchange, ending: Ending, detail: str = "") -> bool:
     """End an exchange with the chunks that the database holds for it."""
-    recording = Recording(exchange)
-    for chunk in exchange.read_chunks():
-        recording.feed(chunk)
-    recording.end(ending, detail)
+    Recorder(exchange).record_whole(exchange.read_chunks(), ending, detail)
     return save_result(exchange)

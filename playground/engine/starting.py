@@ -2,13 +2,11 @@
 
 from functools import partial
 
-from django.db import transaction
-
+from playground.base import database
 from playground.base.refusal import Refusal
-from playground.connections.endpoints import endpoint_of, list_endpoints
 from playground.engine.auto_continue import converse
 from playground.engine.engine import engine
-from playground.engine.planning import Job, create_run, plan_exchange
+from playground.engine.planning import Job, place_job, place_run, prepare_lanes, prepare_run
 from playground.runs.models import Run
 from playground.sessions.models import Session
 
@@ -16,15 +14,18 @@ from playground.sessions.models import Session
 def start_run(session: Session) -> Run:
     if not session.draft.lanes:
         raise Refusal("There is no lane to run. Add one first.")
-    endpoints = list_endpoints(session.owner)
-    with transaction.atomic():
-        run = create_run(session)
-        conversation = run.inputs.conversation()
-        jobs = [plan_exchange(run, lane, conversation, endpoint_of(lane, endpoints)) for lane in run.inputs.lanes]
+    run = prepare_run(session, session.draft)
+    jobs = database.transact(_place_all, run, prepare_lanes(run))
     for job in jobs:
         start_job(job)
     return run
 
 
 def start_job(job: Job) -> None:
-    engine.launch(job.exchange.run, job.exchange.lane_id, partial(converse, job))
+    run = job.exchange.run
+    engine.launch(run, job.exchange.lane_id, partial(converse, job, run.inputs))
+
+
+def _place_all(run: Run, prepared: list[Job]) -> list[Job]:
+    place_run(run)
+    return [place_job(job, run) for job in prepared]

@@ -16,6 +16,7 @@ Delta = events.ArgumentsDelta | events.TextDelta | events.ReasoningDelta
 frame_of = attrgetter("frame")
 # An estimate of the objects that a frame and its event need, beside their bytes.
 _BYTES_PER_FRAME = 600
+_FEED_BYTES = 256 * 1024
 
 
 @dataclass
@@ -62,14 +63,13 @@ class FrameIndex:
         if self._is_complete or (exchange.is_active and exchange.status is None):
             return
         self.exchange = exchange
-        for batch in exchange.batches.filter(offset__gte=len(self.body)).order_by("offset"):
-            end, data = len(self.body), bytes(batch.data)
-            for length, at_ms in batch.marks:
-                end += length
-                self._chunk_ends.append(end)
-                self._chunk_times.append(at_ms)
-            self.body += data
-            self._take(self._decoder.feed(data))
+        fed = len(self.body)
+        for chunk in exchange.read_chunks(fed):
+            self.body += chunk.data
+            self._chunk_ends.append(len(self.body))
+            self._chunk_times.append(chunk.at_ms)
+        for start in range(fed, len(self.body), _FEED_BYTES):
+            self._take(self._decoder.feed(bytes(self.body[start : start + _FEED_BYTES])))
         if not exchange.is_active:
             self._is_complete = True
             if self.body or exchange.ending == Ending.FINISHED:

@@ -1,6 +1,6 @@
 """The record of what crossed the wire. Once an exchange has ended, nothing rewrites it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, cast
@@ -14,17 +14,25 @@ from playground.connections.failures import Failure, explain_ending, explain_rep
 from playground.runs.progress import Block, Progress
 from playground.sessions.draft import Draft, Lane
 from playground.sessions.models import Session
+from playground.storage.pieces import Holder
+from playground.storage.values import Stored, StoringModel
 from translators.conversation import Conversation
 from translators.decoding import Decoder
 from translators.findings import Finding
 from translators.reply import Reply
 from translators.target import Target
 
+# A board shows every lane's reply, so one of this size comes with its row and costs no query of its own.
+USUAL_REPLY_BYTES = 16_000
 
-class Run(models.Model):
+
+class Run(StoringModel):
     session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="runs")
     number = models.PositiveIntegerField()
-    inputs: ValueField[Draft] = ValueField(Draft)
+    inputs: Stored[Draft] = Stored(Draft, Draft)
+    stored_inputs = models.BinaryField(null=True)
+    # Of its lanes, so that a list of runs need not read their inputs.
+    model_names: ValueField[list[str]] = ValueField(list[str], default=list)
     # How many times each lane is tried: more than once in a repeat.
     trials = models.PositiveSmallIntegerField(default=1)
     created_at = models.DateTimeField(default=timezone.now)
@@ -34,6 +42,14 @@ class Run(models.Model):
 
     def __str__(self) -> str:
         return f"Run {self.number}"
+
+    @property
+    def holder(self) -> Holder:
+        return holder_of(self.session)
+
+
+def holder_of(session: Session) -> Holder:
+    return Holder(session.id, session.owner_id)
 
 
 class State(models.TextChoices):
@@ -54,7 +70,19 @@ class Chunk:
     at_ms: float | None
 
 
-class Exchange(models.Model):
+# A chunk's length and time.
+Mark = tuple[int, float | None]
+
+
+def split_body(body: bytes, marks: Iterable[Mark], offset: int = 0) -> Iterator[Chunk]:
+    start = 0
+    for length, at_ms in marks:
+        if start >= offset:
+            yield Chunk(body[start : start + length], at_ms)
+        start += length
+
+
+class Exchange(StoringModel):
     """One request and its response. A lane shows its newest exchange, after that one's ancestors."""
 
     run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="exchanges")
@@ -68,13 +96,13 @@ class Exchange(models.Model):
     # Captured elsewhere, so Toolwire neither wrote the request nor timed the response.
     is_pasted = models.BooleanField(default=False)
     target: ValueField[Target] = ValueField(Target)
-    conversation: ValueField[Conversation] = ValueField(Conversation)
+    conversation: Stored[Conversation] = Stored(Conversation, Conversation)
 
     url = models.TextField(default="")
     # Credentials are replaced before these are recorded.
     request_headers: ValueField[dict[str, str]] = ValueField(dict[str, str], default=dict)
-    request_body = models.BinaryField(default=b"")
-    request_findings: ValueField[list[Finding]] = ValueField(list[Finding], default=list)
+    request_body: Stored[bytes] = Stored(bytes, bytes)
+    request_findings: Stored[list[Finding]] = Stored(list[Finding], list)
 
     state = models.CharField(max_length=12, choices=State, default=State.WAITING, db_index=True)
     started_at = models.DateTimeField(default=timezone.now)
@@ -82,15 +110,32 @@ class Exchange(models.Model):
     status = models.PositiveSmallIntegerField(null=True)
     response_headers: ValueField[dict[str, str]] = ValueField(dict[str, str], default=dict)
 
+    # While the exchange is active, these two are in its batches instead.
+    response_body: Stored[bytes] = Stored(bytes, bytes)
+    chunks: Stored[list[Mark]] = Stored(list[Mark], list)
     ending = models.CharField(max_length=12, choices=Ending, default="")
     ending_detail = models.TextField(default="")
-    reply: ValueField[Reply] = ValueField(Reply, default=Reply)
-    blocks: ValueField[list[Block]] = ValueField(list[Block], default=list)
+    reply: Stored[Reply] = Stored(Reply, Reply, inline_up_to=USUAL_REPLY_BYTES)
+    blocks: Stored[list[Block]] = Stored(list[Block], list, inline_up_to=USUAL_REPLY_BYTES)
     first_token_ms = models.FloatField(null=True)
     duration_ms = models.FloatField(null=True)
+    # Says so when the reply came from a file, and is not what the file's own bytes decode to.
+    mismatch = models.TextField(default="")
+
+    stored_conversation = models.BinaryField(null=True)
+    stored_request_body = models.BinaryField(null=True)
+    stored_request_findings = models.BinaryField(null=True)
+    stored_response_body = models.BinaryField(null=True)
+    stored_chunks = models.BinaryField(null=True)
+    stored_reply = models.BinaryField(null=True)
+    stored_blocks = models.BinaryField(null=True)
 
     def __str__(self) -> str:
         return f"Exchange {self.id}"
+
+    @property
+    def holder(self) -> Holder:
+        return self.run.holder
 
     @property
     def is_active(self) -> bool:
@@ -121,25 +166,25 @@ class Exchange(models.Model):
         return Decoder(self.target, tools, status, keep_frames=keep_frames, preview_leaks=True)
 
     def read_body(self) -> bytes:
-        return b"".join(self.batches.order_by("offset").values_list("data", flat=True))
+        return b"".join(chunk.data for chunk in self.read_chunks()) if self.is_active else self.response_body
 
-    def read_chunks(self) -> Iterator[Chunk]:
-        for batch in self.batches.order_by("offset"):
-            data, start = bytes(batch.data), 0
-            for length, at_ms in batch.marks:
-                yield Chunk(data[start : start + length], at_ms)
-                start += length
+    def read_chunks(self, offset: int = 0) -> Iterator[Chunk]:
+        """What is stored so far. `offset` is where an earlier reading ended."""
+        if not self.is_active:
+            yield from split_body(self.response_body, self.chunks, offset)
+            return
+        for batch in self.batches.filter(offset__gte=offset).order_by("offset"):
+            yield from split_body(bytes(batch.data), batch.marks)
 
 
 class ChunkBatch(models.Model):
-    """Consecutive chunks of a response body, stored together because a row for each would cost too much."""
+    """Consecutive chunks of a response that is still arriving. A row for each would cost too much."""
 
     exchange = models.ForeignKey(Exchange, on_delete=models.CASCADE, related_name="batches", db_index=False)
     # Where `data` starts in the body.
     offset = models.PositiveIntegerField()
     data = models.BinaryField()
-    # Each chunk's length and time.
-    marks: ValueField[list[tuple[int, float | None]]] = ValueField(list[tuple[int, float | None]])
+    marks: ValueField[list[Mark]] = ValueField(list[Mark])
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["exchange", "offset"], name="batch_offset_in_exchange")]

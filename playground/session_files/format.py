@@ -1,13 +1,13 @@
-"""Version 1 of the session file. The published JSON Schema is generated from these models.
+"""The session file. Version 2 only adds to version 1. The published JSON Schema is generated from these models.
 
 Nothing here names a connection, so a file holds no key and cannot say where one goes.
 """
 
 from base64 import b64decode, b64encode
 from datetime import UTC, datetime
-from typing import Annotated, Any, Final, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self, TypeVar
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_serializer, model_validator
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Discriminator, Field, Tag, model_serializer, model_validator
 
 from playground.base.endings import Ending
 from playground.base.limits import MAX_LANES, MAX_REPEATS
@@ -20,7 +20,9 @@ from translators.reply import Reply
 from translators.target import Target
 
 FORMAT: Final = "toolwire-session"
-VERSION: Final = 1
+VERSION: Final = 2
+# The two forms of a value, as pydantic names them in the place of a fault.
+INLINE, SHARED = "(inline)", "(shared)"
 MAX_RUN_NUMBER = 100_000_000
 
 # For text with a column of its own: PostgreSQL refuses a NUL there.
@@ -66,6 +68,22 @@ class Body(_Part):
         return self
 
 
+class Shared(_Part):
+    """Stands for a value that the file holds once, however often it is used."""
+
+    shared: int = Field(ge=0)
+    """Its position in the file's `shared`."""
+
+
+def _form_of(value: Any) -> str:
+    return SHARED if isinstance(value, Shared) or (isinstance(value, dict) and "shared" in value) else INLINE
+
+
+_T = TypeVar("_T")
+_OrShared = Annotated[Annotated[_T, Tag(INLINE)] | Annotated[Shared, Tag(SHARED)], Discriminator(_form_of)]
+Blocks = Annotated[list[Block], Field(max_length=MAX_BLOCKS)]
+
+
 class FileLane(Lane):
     connection: Literal["simulator", "provider"] = Field(
         description="`provider` stands for the reader's own connection to the lane's provider."
@@ -90,32 +108,34 @@ class FileExchange(_Part):
     is_pasted: bool
     """Whether it was captured elsewhere and pasted in."""
     target: Target
-    conversation: Conversation
+    conversation: _OrShared[Conversation]
     url: str = Field(pattern=_NO_NUL)
     request_headers: dict[str, str]
-    request_body: Body
-    request_findings: list[Finding]
+    request_body: _OrShared[Body]
+    request_findings: _OrShared[list[Finding]]
     state: Literal["done", "failed", "cancelled"]
     started_at: _Moment
     status: int | None = Field(ge=100, le=999)
     response_headers: dict[str, str]
-    response_body: Body
+    response_body: _OrShared[Body]
     chunks: list[tuple[Annotated[int, Field(ge=0)], _Milliseconds | None]]
     """Each network read of the response body: its length in bytes, and the milliseconds since sending."""
     ending: Ending
     ending_detail: str = Field(pattern=_NO_NUL)
-    reply: Reply
+    reply: _OrShared[Reply]
     """As it was decoded at the time. A later release shows it unchanged."""
-    blocks: list[Block] = Field(max_length=MAX_BLOCKS)
+    blocks: _OrShared[Blocks]
     first_token_ms: _Milliseconds | None
     duration_ms: _Milliseconds | None
+    # No field, so that a file cannot vouch for itself.
+    _mismatch: str = ""
 
 
 class FileRun(_Part):
     number: int = Field(ge=1, le=MAX_RUN_NUMBER)
     created_at: _Moment
     trials: int = Field(ge=1, le=MAX_REPEATS)
-    inputs: FileInputs
+    inputs: _OrShared[FileInputs]
     exchanges: list[FileExchange]
 
 
@@ -123,13 +143,13 @@ class SessionFile(_Part):
     """A Toolwire session: its tools, prompt and lanes, and its runs with the bytes that crossed the wire."""
 
     format: Literal["toolwire-session"]
-    version: Literal[1]
+    version: Literal[1, 2]
     title: str = Field(min_length=1, max_length=MAX_TITLE_LENGTH, pattern=_NO_NUL)
     inputs: FileInputs
     runs: list[FileRun] = []
-
-    def to_bytes(self) -> bytes:
-        return self.model_dump_json(indent=1).encode() + b"\n"
+    shared: list[list[Annotated[int, Field(ge=0)]]] = []
+    """Each value lists positions in `pieces`. Joined, those are a body's bytes, or any other value's JSON."""
+    pieces: list[Body] = []
 
 
 def json_schema() -> dict[str, Any]:

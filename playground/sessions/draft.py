@@ -1,6 +1,6 @@
 """The inputs of a session, as one document. A run keeps a copy, so later edits never change what it shows."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -76,6 +76,11 @@ class Draft(Editable):
     auto_continue: bool = False
     turn_limit: int = Field(default=5, ge=1, le=MAX_TURNS)
     expectation: Expectation | None = None
+
+    def editable_copy(self) -> Self:
+        """Copies what can be edited in place. Messages and tools are immutable, so they are shared."""
+        tools, lanes = [entry.model_copy() for entry in self.tools], [lane.model_copy() for lane in self.lanes]
+        return self.model_copy(update={"tools": tools, "messages": list(self.messages), "lanes": lanes})
 
     def find_lane(self, lane_id: str) -> Lane | None:
         return next((lane for lane in self.lanes if lane.id == lane_id), None)

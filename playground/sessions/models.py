@@ -15,12 +15,14 @@ class Session(models.Model):
     # None in local mode.
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.CASCADE, related_name="+")
     title = models.CharField(max_length=MAX_TITLE_LENGTH)
-    draft: ValueField[Draft] = ValueField(Draft)
+    draft: ValueField[Draft] = ValueField(Draft, own_copy=Draft.editable_copy)
     # With `edited_by`, the browser tab that made it, this tells a stale tab from a current one.
     revision = models.PositiveIntegerField(default=1)
     edited_by = models.CharField(max_length=16, default="")
     # Set on the frozen copy behind a snapshot link. Such a copy opens through that link only.
     snapshot_of = models.ForeignKey("self", null=True, on_delete=models.CASCADE, related_name="snapshots")
+    # Set while the session is being copied or deleted, which takes many steps. Nobody can open it meanwhile.
+    hidden_at = models.DateTimeField(null=True, db_index=True)
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
 

@@ -13,13 +13,11 @@ from playground.base import database
 from playground.base.bus import Alert, SessionChanged, bus
 from playground.base.endings import Ending
 from playground.base.refusal import Refusal
-from playground.connections.endpoints import Endpoint, endpoint_of, list_endpoints
 from playground.engine.engine import engine
-from playground.engine.planning import Job, create_run, plan_exchange
+from playground.engine.planning import Job, place_job, place_run, prepare_lanes, prepare_run
 from playground.engine.recorder import end_from_storage
 from playground.engine.sweeping import HEARTBEAT_S
 from playground.runs.models import Exchange, Run
-from playground.sessions.draft import Lane
 from playground.sessions.models import Session
 from playground.trials.models import Series
 
@@ -37,18 +35,23 @@ _HOPELESS_STATUSES = {401, 402, 403, 404}
 def start_repeat(session: Session, trials: int, concurrency: int = DEFAULT_CONCURRENCY) -> Run:
     if not session.draft.lanes:
         raise Refusal("There is no lane to repeat. Add one first.")
-    endpoints = list_endpoints(session.owner)
-    with transaction.atomic():
-        run = create_run(session, trials)
-        series = [Series.objects.create(run=run, lane_id=lane.id) for lane in run.inputs.lanes]
-    for lane, row in zip(run.inputs.lanes, series, strict=True):
-        engine.launch(run, lane.id, _Repeat(run, lane, endpoint_of(lane, endpoints), row.id, concurrency).run)
+    run = prepare_run(session, session.draft, trials)
+    prepared = prepare_lanes(run)
+    for job, series in zip(prepared, database.transact(_place, run), strict=True):
+        engine.launch(run, series.lane_id, _Repeat(run, job, series.id, concurrency).run)
     return run
 
 
+def _place(run: Run) -> list[Series]:
+    place_run(run)
+    return [Series.objects.create(run=run, lane_id=lane.id) for lane in run.inputs.lanes]
+
+
 class _Repeat:
-    def __init__(self, run: Run, lane: Lane, endpoint: Endpoint, series_id: int, concurrency: int) -> None:
-        self._run, self._lane, self._endpoint, self._concurrency = run, lane, endpoint, concurrency
+    """Every trial sends the same prepared job, so a lane's request is encoded and stored once."""
+
+    def __init__(self, run: Run, prepared: Job, series_id: int, concurrency: int) -> None:
+        self._run, self._prepared, self._concurrency = run, prepared, concurrency
         self._series = Series.objects.filter(id=series_id)
         self._waiting = list(range(run.trials))
         self._resume_at = 0.0
@@ -78,13 +81,13 @@ class _Repeat:
                 self._give_up("Toolwire itself failed. The server's log has the details.")
 
     async def _plan(self, trial: int) -> Job:
-        arguments = self._run, self._lane, self._run.inputs.conversation(), self._endpoint
-        planning = asyncio.ensure_future(database.write(plan_exchange, *arguments, trial=trial))
+        placing = database.write(transaction.atomic(place_job), self._prepared, self._run, trial=trial)
+        planning = asyncio.ensure_future(placing)
         try:
             return await asyncio.shield(planning)
         except asyncio.CancelledError:
             # The row is written all the same, and would otherwise wait for the sweep.
-            await database.write(end_from_storage, (await planning).exchange, Ending.CANCELLED)
+            await database.work(end_from_storage, (await planning).exchange, Ending.CANCELLED)
             raise
 
     async def _heed(self, exchange: Exchange) -> None:
@@ -102,7 +105,8 @@ class _Repeat:
 
     def _give_up(self, reason: str) -> None:
         self._waiting.clear()
-        bus.publish(Alert(self._run.session_id, f"The repeat of {self._lane.model} ended early. {reason}".strip()))
+        model = self._prepared.exchange.lane.model
+        bus.publish(Alert(self._run.session_id, f"The repeat of {model} ended early. {reason}".strip()))
 
     async def _beat(self) -> None:
         while True:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from django.core import serializers
 
-from playground.runs.models import ChunkBatch, Exchange, Run
+from playground.runs.models import Exchange, Run
 from playground.sessions.models import Session
 from tests.importing.samples import as_source
 from tests.support.sessions import HTMX
@@ -154,7 +154,7 @@ def test_a_har_asks_which_entry_and_keeps_no_credential(client):
     assert (exchange.lane.model, exchange.status, len(exchange.reply.tool_calls)) == ("second", 200, 2)
     assert exchange.response_headers == {"x-request-id": "req_1"}
     rows = serializers.serialize("json", [row for model in (Session, Run, Exchange) for row in model.objects.all()])
-    stored = rows + str(bytes(exchange.request_body)) + str(bytes(ChunkBatch.objects.get().data))
+    stored = rows + str([getattr(row, name) for row in (exchange, exchange.run) for name in row.stored_values])
     assert KEY not in question + page + stored
 
 

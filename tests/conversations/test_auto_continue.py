@@ -6,12 +6,12 @@ from playground.base.bus import Alert, bus
 from playground.base.refusal import Refusal
 from playground.connections.endpoints import list_endpoints
 from playground.engine import auto_continue
-from playground.engine.planning import create_run, plan_exchange
+from playground.engine.planning import plan_exchange
 from playground.sessions.draft import Lane, MockResult
 from tests.conversations.forms import words_of
 from tests.support.engine import settle
 from tests.support.provider import chat_call
-from tests.support.sessions import lane_at
+from tests.support.sessions import lane_at, make_run
 from tests.support.waiting import wait_until
 from translators.conversation import ToolChoice
 
@@ -120,10 +120,10 @@ def test_a_refused_request_ends_the_loop_and_viewers_are_told(visit, run, monkey
 
 
 def test_trials_of_one_lane_loop_side_by_side(visit, engine):
-    run = create_run(visit(mock=SUNNY, auto_continue=True).session, trials=2)
+    run = make_run(visit(mock=SUNNY, auto_continue=True).session, trials=2)
     lane, endpoint = run.inputs.lanes[0], list_endpoints(None)["simulator"]
     jobs = [plan_exchange(run, lane, run.inputs.conversation(), endpoint, trial=trial) for trial in range(2)]
-    lasts = [engine.wait_for(auto_continue.converse(job)) for job in jobs]
+    lasts = [engine.wait_for(auto_continue.converse(job, run.inputs)) for job in jobs]
     assert [(last.trial, last.parent_id) for last in lasts] == [(0, jobs[0].exchange.id), (1, jobs[1].exchange.id)]
 
 

@@ -35,7 +35,7 @@ def manage(*arguments, **variables):
 
 def test_the_code_and_the_page_name_the_same_settings():
     source = "".join(path.read_text() for path in (ROOT / "playground").rglob("*.py") if path.name != "environment.py")
-    read = set(re.findall(r'read_\w+\("([A-Z_]+)"', source + (ROOT / "playground/environment.py").read_text()))
+    read = set(re.findall(r'read_\w+\("([A-Z_]+)"', source + (ROOT / "playground/base/environment.py").read_text()))
     documented = set(re.findall(r"(?m)^\| `([A-Z_]+)` \|", (ROOT / "docs/settings.md").read_text()))
     assert read == documented == set(SETTING_NAMES)
     assert set(re.findall(r"TOOLWIRE_[A-Z_]+", source)) <= documented

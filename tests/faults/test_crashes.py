@@ -35,7 +35,7 @@ def test_after_a_kill_the_run_reads_interrupted_and_holds_all_that_was_seen(serv
                 seen += message
     server.start()
     page = owner.http.get(f"/s/{session}/").text
-    stored = b"".join(data for (data,) in owner.query('SELECT data FROM runs_chunkbatch ORDER BY "offset"')).decode()
+    [stored] = owner.stored("exchange.read_body().decode()")
     assert owner.endings(1) == ["interrupted"]
     assert set(NUMBERED.findall(seen)) <= set(NUMBERED.findall(stored))
     assert [text for text in ('data-state="failed"', "Interrupted", "#150;") if text not in page] == []
@@ -52,5 +52,5 @@ def test_sigterm_ends_runs_and_hangs_up(server, provider):
         read_until(viewer, "kept")
         server.stop()
     assert provider.hung_up.wait(60)
-    rows = owner.query("SELECT ending, ending_detail, reply LIKE '%kept%' FROM runs_exchange")
-    assert rows == [("interrupted", "The server was shut down.", 1)] * 2
+    rows = owner.stored("[exchange.ending, exchange.ending_detail, 'kept' in exchange.reply.model_dump_json()]")
+    assert rows == [["interrupted", "The server was shut down.", True]] * 2

@@ -62,7 +62,7 @@ def test_each_misbehaviour_has_a_named_outcome(start_server, provider):
         "healthy": ("finished", "done"),
     }
     assert len(provider.received) == len(outcomes)
-    [(reply,)] = owner.query("SELECT reply FROM runs_exchange WHERE lane LIKE '%bad-utf8%'")
+    reply = dict(owner.stored("(exchange.lane.model, exchange.reply.model_dump_json())"))["bad-utf8"]
     assert "caf\ufffd" in reply
     assert "UTF-8" in reply
 
@@ -74,7 +74,6 @@ def test_endless_replies_are_kept_up_to_the_limit_in_bounded_memory(server, prov
     }
     owner, outcomes = play(server, provider, scripts)
     assert list(outcomes.values()) == [("too-large", "failed"), ("too-large", "failed"), ("finished", "done")]
-    sizes = owner.query("SELECT sum(length(data)) FROM runs_chunkbatch GROUP BY exchange_id ORDER BY exchange_id")
-    assert sizes[:2] == [(50 * MEGABYTE,)] * 2
+    assert owner.stored("len(exchange.read_body())")[:2] == [50 * MEGABYTE] * 2
     if sys.platform == "linux":
         assert owner.memory_mb("VmHWM") < 1000

@@ -5,17 +5,17 @@ import re
 
 from playground.base.endings import Ending
 from playground.connections.endpoints import endpoint_of, list_endpoints
-from playground.engine.planning import create_run, plan_exchange
-from playground.engine.recorder import Recording
+from playground.engine.planning import plan_exchange
+from playground.engine.recorder import Recorder, save_result
 from playground.runs.models import Chunk, ChunkBatch
 from playground.sessions.draft import Lane
 from tests.support.provider import chat_call
-from tests.support.sessions import HTMX, make_session
+from tests.support.sessions import HTMX, make_run, make_session
 
 
 def plan(lane=None, conversation=None, run=None, **details):
     lane = lane or Lane(model="single-call")
-    run = run or create_run(make_session([lane]))
+    run = run or make_run(make_session([lane]))
     endpoint = endpoint_of(lane, list_endpoints(None))
     return plan_exchange(run, lane, conversation or run.inputs.conversation(), endpoint, **details).exchange
 
@@ -32,11 +32,11 @@ def receive(exchange, bodies, times=None, status=200):
 
 
 def finish(exchange, ending=Ending.FINISHED, at_ms=None):
-    recording = Recording(exchange)
+    recorder = Recorder(exchange)
     for chunk in exchange.read_chunks():
-        recording.feed(chunk)
-    recording.end(ending, "The reason.", at_ms)
-    exchange.save()
+        recorder.feed(chunk)
+    recorder.end(ending, "The reason.", at_ms)
+    save_result(exchange)
     return exchange
 
 

@@ -2,13 +2,12 @@ from datetime import timedelta
 
 import pytest
 
-from playground.engine.planning import create_run
 from playground.pages.inspector.placing import place_exchange
 from playground.pages.inspector.timeline import draw_band, read_clock
 from playground.sessions.draft import Lane
 from tests.inspector.stored import answered, fetch, fragments_in
 from tests.support.provider import chat_call, chat_frame
-from tests.support.sessions import make_session
+from tests.support.sessions import make_run, make_session
 
 pytestmark = pytest.mark.django_db
 HEAD, FIRST, SECOND, END = chat_call("get_weather", '{"city":', '"Paris"}')
@@ -21,7 +20,7 @@ TIMES = (100, 200, 250, 300, 350, 800, 1200, 1250)
 def add():
     """Add an exchange to a run of two lanes, so many milliseconds after the run began."""
     lanes = [Lane(model="first"), Lane(model="second")]
-    run = create_run(make_session(lanes))
+    run = make_run(make_session(lanes))
 
     def add_exchange(lane, after_ms, **details):
         exchange = answered(*BODY, times=TIMES, lane=lanes[lane], run=run, **details)

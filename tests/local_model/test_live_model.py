@@ -68,12 +68,13 @@ def test_a_call_a_result_and_an_answer_in_three_dialects_with_a_hand_off(page, s
 
 
 def write_captures(owner, folder):
-    rows = owner.query("SELECT id, lane ->> 'dialect', lane_id, parent_id, request_body FROM runs_exchange")
+    rows = owner.query("SELECT id, lane ->> 'dialect', lane_id, parent_id FROM runs_exchange")
+    [(session_id,)] = owner.query("SELECT DISTINCT session_id FROM runs_run")
     lane_of = {row[0]: row[2] for row in rows}
-    for exchange_id, dialect, lane_id, parent_id, request in rows:
+    for exchange_id, dialect, lane_id, parent_id in rows:
         step = "call" if parent_id is None else "answer" if lane_of[parent_id] == lane_id else "hand-off"
         case = folder / dialect / step
         case.mkdir(parents=True, exist_ok=True)
-        (case / "request.json").write_bytes(request)
-        batches = owner.query('SELECT data FROM runs_chunkbatch WHERE exchange_id = ? ORDER BY "offset"', exchange_id)
-        (case / "response.sse").write_bytes(b"".join(data for (data,) in batches))
+        for name, file in (("request", "request.json"), ("response", "response.sse")):
+            download = owner.http.get(f"/s/{session_id}/exchanges/{exchange_id}/download/{name}/")
+            (case / file).write_bytes(download.raise_for_status().content)

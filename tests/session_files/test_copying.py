@@ -5,12 +5,14 @@ import pytest
 from django.db import IntegrityError
 
 from playground.connections.models import Connection
-from playground.runs.models import ChunkBatch, Exchange, Run
-from playground.session_files.copying import STILL_ARRIVING, pack, restore
+from playground.runs.models import Exchange, Run
 from playground.session_files.format import FileExchange, FileRun
+from playground.session_files.packing import STILL_ARRIVING, pack
 from playground.session_files.reading import read_session_file
+from playground.session_files.restoring import restore
 from playground.sessions.draft import CAPTURED, Lane
 from playground.sessions.models import Session
+from playground.storage.models import Piece
 from tests.session_files.files import FIRST_RELEASE, changed, export, import_file, sample
 from tests.support.accounts import make_user
 from tests.support.engine import settle
@@ -98,30 +100,36 @@ def test_a_failure_while_storing_leaves_nothing(monkeypatch):
     def fail(*arguments, **options):
         raise IntegrityError
 
-    monkeypatch.setattr(ChunkBatch.objects, "bulk_create", fail)
+    monkeypatch.setattr(Exchange.objects, "bulk_create", fail)
     with pytest.raises(IntegrityError):
         restore(read_session_file(FIRST_RELEASE.read_bytes()), None)
-    assert (Session.objects.count(), Run.objects.count(), Exchange.objects.count()) == (0, 0, 0)
+    assert [model.objects.count() for model in (Session, Run, Exchange, Piece)] == [0, 0, 0, 0]
 
 
 @pytest.mark.parametrize(
     ("model", "part", "left_out"),
-    [(Run, FileRun, {"id", "session"}), (Exchange, FileExchange, {"run", "lane_id", "heartbeat_at"})],
+    [
+        (Run, FileRun, {"id", "session", "model_names"}),
+        (Exchange, FileExchange, {"run", "lane_id", "heartbeat_at", "mismatch"}),
+    ],
 )
 def test_every_column_has_its_place_in_the_file(model, part, left_out):
-    assert {field.name for field in model._meta.fields} - part.model_fields.keys() == left_out
+    assert {field.name.removeprefix("stored_") for field in model._meta.fields} - part.model_fields.keys() == left_out
 
 
 def test_an_export_too_large_to_import_offers_smaller_ones(client, monkeypatch):
     session = import_file(client, sample())
-    whole = export(client, session.id)
+    whole = export(client, session.id, "?compact")
     monkeypatch.setattr("translators.reading.text.MAX_IMPORT_BYTES", len(whole) - 1)
     response = client.get(f"/s/{session.id}/export/")
     assert response.status_code == 409
-    assert all(text in response.text for text in ("past the limit", 'href="?runs=1"', 'href="?runs=2&amp;anyway"'))
-    assert [run["number"] for run in json.loads(export(client, session.id, "?runs=1"))["runs"]] == [2]
+    assert all(
+        text in response.text
+        for text in ("past the limit", 'href="?compact&amp;runs=1"', 'href="?compact&amp;runs=2&amp;anyway"')
+    )
+    assert [run["number"] for run in json.loads(export(client, session.id, "?compact&runs=1"))["runs"]] == [2]
     assert json.loads(export(client, session.id, "?runs=0"))["runs"] == []
-    assert export(client, session.id, "?runs=2&anyway") == whole
+    assert export(client, session.id, "?compact&runs=2&anyway") == whole
     assert client.get(f"/s/{session.id}/export/?runs=-1").status_code == 400
 
 

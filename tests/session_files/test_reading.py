@@ -22,7 +22,7 @@ def read(document):
 @pytest.mark.parametrize(
     ("pointer", "value", "words"),
     [
-        ("/version", 2, "Upgrade"),
+        ("/version", 3, "Upgrade"),
         ("/version", True, "whole number"),
         ("/title", "a\0b", "pattern"),
         ("/owner", 1, "no such field"),

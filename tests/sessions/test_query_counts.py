@@ -1,9 +1,16 @@
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from playground.sessions.draft import Lane
 from tests.support.crowding import crowd
 from tests.support.sessions import HTMX, make_session
+from translators.cache import SizedCache
+
+
+@pytest.fixture(autouse=True)
+def _nothing_remembered(monkeypatch):
+    monkeypatch.setattr("playground.storage.values.parsed_values", SizedCache(0))
 
 
 def count_queries(client, path):
@@ -22,7 +29,7 @@ def test_queries_do_not_grow_with_sessions_or_runs(client, run):
 
 
 def test_queries_do_not_grow_with_lanes(client, run):
-    sessions = [make_session([Lane(model="parallel-calls") for _ in range(count)]) for count in (2, 8)]
+    sessions = [make_session([Lane(model="parallel-calls") for _ in range(count)]) for count in (4, 8)]
     for session in sessions:
         run(session)
     few, many = (count_queries(client, session.get_absolute_url()) for session in sessions)

@@ -15,7 +15,8 @@ def crowd(session_id, sessions, runs):
     Session.objects.bulk_create(Session(title=f"Weather {n}", draft=session.draft) for n in range(1, sessions))
     first = session.runs.get()
     exchanges = list(first.exchanges.all())
-    for run in Run.objects.bulk_create(Run(session=session, number=n, inputs=first.inputs) for n in range(2, runs + 1)):
+    later = (Run(session=session, number=n, stored_inputs=first.stored_inputs) for n in range(2, runs + 1))
+    for run in Run.objects.bulk_create(later):
         copies = [copy(exchange) for exchange in exchanges]
         for exchange in copies:
             exchange.id, exchange.run = None, run

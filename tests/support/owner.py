@@ -58,6 +58,14 @@ class Owner:
         wait_until(lambda: self.query("SELECT count(*) FROM runs_exchange WHERE ending != ''") == [(count,)], 120)
         return [ending for (ending,) in self.query("SELECT ending FROM runs_exchange ORDER BY id")]
 
+    def stored(self, expression):
+        """A JSON-able expression of `exchange` for each exchange, in order. The server may be stopped."""
+        code = (
+            "import json; from playground.runs.models import Exchange\n"
+            f"print(json.dumps([{expression} for exchange in Exchange.objects.order_by('id')]))"
+        )
+        return json.loads(self.server.run_python(code))
+
     def memory_mb(self, field="VmRSS"):
         """The server's resident memory; with "VmHWM", its peak. Linux only."""
         status = Path(f"/proc/{self.server.process.pid}/status").read_text().splitlines()

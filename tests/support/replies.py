@@ -3,7 +3,7 @@
 import json
 
 from playground.base.endings import Ending
-from playground.engine.recorder import Recording
+from playground.engine.recorder import Recorder
 from playground.runs.models import Chunk, Exchange
 from playground.sessions import examples
 from playground.sessions.draft import Lane
@@ -13,10 +13,8 @@ def exchange_from(body, status=200, ending=Ending.FINISHED, tools=None, **settin
     lane, conversation = Lane(**settings), examples.weather_demo().conversation()
     if tools is not None:
         conversation = conversation.model_copy(update={"tools": tuple(tools)})
-    exchange = Exchange(lane=lane, target=lane.target(), conversation=conversation, status=status)
-    recording = Recording(exchange)
-    recording.feed(Chunk(body, 1.0))
-    recording.end(ending)
+    exchange = Exchange(lane=lane, target=lane.target(), status=status).with_values(conversation=conversation)
+    Recorder(exchange).record_whole([Chunk(body, 1.0)], ending)
     return exchange
 
 

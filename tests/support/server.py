@@ -17,11 +17,15 @@ ROOT = Path(__file__).parents[2]
 # With the last, every start would compile Django anew.
 _NOT_INHERITED = {"DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL", "PYTHONDONTWRITEBYTECODE"}
 _EVERY_ROW = """
+import zlib
 from django.apps import apps
 for model in apps.get_models():
     if model.__module__.startswith("playground.") or model.__name__ == "User":
-        for row in model.objects.order_by("pk").values():
-            print(model.__name__, {k: bytes(v) if isinstance(v, memoryview) else v for k, v in row.items()})
+        for row in model.objects.order_by("pk"):
+            names = [field.attname for field in model._meta.fields] + list(getattr(model, "stored_values", ()))
+            print(model.__name__, {name: getattr(row, name) for name in names})
+            if model.__name__ == "Piece":
+                print(zlib.decompress(row.data))
 """
 
 

@@ -40,3 +40,12 @@ def run(client, engine):
         return list(session.runs.latest("number").exchanges.order_by("id"))
 
     return press
+
+
+def make_run(session, trials=1):
+    """A run with no exchanges yet."""
+    from django.db import transaction
+
+    from playground.engine.planning import place_run, prepare_run
+
+    return transaction.atomic(place_run)(prepare_run(session, session.draft, trials))

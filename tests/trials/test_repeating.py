@@ -73,7 +73,7 @@ def test_a_refused_key_is_not_tried_a_hundred_times(client, engine, provider):
 
 
 def test_a_fault_of_our_own_ends_the_repeat_and_is_logged(client, engine, monkeypatch, caplog):
-    monkeypatch.setattr("playground.trials.repeating.plan_exchange", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("playground.trials.repeating.place_job", lambda *_, **__: 1 / 0)
     repeat(client, make_session([Lane(model="flaky")]), 5)
     settle(engine)
     assert [record.exc_info[0] for record in caplog.records] == [ZeroDivisionError]

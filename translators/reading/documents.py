@@ -33,9 +33,9 @@ class Reading:
     problems: list[InputError] = field(default_factory=list)
 
 
-def read_json(text: str) -> Any:
-    """Read strict JSON."""
-    return _load_json(decode_text(text))
+def read_json(text: str, *, outer_levels: int = 0) -> Any:
+    """Read strict JSON. `outer_levels` are a file's own, around values that may be at the limit of nesting."""
+    return _load_json(decode_text(text), outer_levels)
 
 
 def read_document(text: str) -> Any:
@@ -49,7 +49,7 @@ def read_document(text: str) -> Any:
 
 def read_blocks(text: str, read: Callable[[str], Reading]) -> Reading:
     """Read each Markdown code block with `read`, or the whole text if it has none."""
-    if _has_too_many_values(text):
+    if has_too_many_values(text):
         raise InputError(plain.TOO_MANY)
     whole = Reading()
     for block in _blocks(text):
@@ -142,11 +142,13 @@ def _on_line(document: Document, number: int) -> Document:
     return Document(document.value, locate)
 
 
-def _load_json(text: str) -> Any:
-    if _has_too_many_values(text):
+def _load_json(text: str, outer_levels: int = 0) -> Any:
+    if has_too_many_values(text):
         raise InputError(plain.TOO_MANY)
     try:
-        return load_json(text, max_nesting=MAX_NESTING, surrogates="refuse", on_repeats=_refuse_conflicts)
+        return load_json(
+            text, max_nesting=MAX_NESTING + outer_levels, surrogates="refuse", on_repeats=_refuse_conflicts
+        )
     except InputError as error:
         if not isinstance(error, JsonError) or error.fault != "syntax":
             # The reader of literals stops at the same fault, in the words that every syntax shares.
@@ -160,7 +162,7 @@ def _refuse_conflicts(pairs: Pairs) -> None:
         raise InputError(plain.REPEATED_KEY)
 
 
-def _has_too_many_values(text: str) -> bool:
+def has_too_many_values(text: str) -> bool:
     def count(within: str) -> int:
         return sum(map(within.count, ",[{"))
 

@@ -148,7 +148,11 @@ class Board:
 
     @property
     def active_exchanges(self) -> list[Exchange]:
-        return [exchange for column in self.columns for exchange in column.exchanges if exchange.is_active]
+        active = [exchange for column in self.columns for exchange in column.exchanges if exchange.is_active]
+        for exchange in active:
+            # A follower needs the tools on the event loop, where nothing can be read from the database.
+            exchange.conversation = exchange.conversation
+        return active
 
     def render_sections(self) -> dict[str, SafeString]:
         sections = SECTIONS if self.is_editable else SECTIONS | READ_ONLY_SECTIONS
@@ -204,5 +208,5 @@ def load_threads(run: Run) -> dict[str, list[Exchange]]:
     for lane_id, thread in threads.items():
         while (parent := links.get(links[thread[0]][1])) and parent[2] == lane_id:
             thread.insert(0, parent[0])
-    exchanges = run.exchanges.defer("request_body").in_bulk([each for thread in threads.values() for each in thread])
+    exchanges = run.exchanges.in_bulk([each for thread in threads.values() for each in thread])
     return {lane_id: [exchanges[each] for each in thread if each in exchanges] for lane_id, thread in threads.items()}

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -13,7 +12,7 @@ from playground.access.lookup import find_exchange
 from playground.access.sessions import Access
 from playground.base.refusal import Refusal
 from playground.connections.endpoints import list_endpoints
-from playground.engine.planning import Job, lock_idle_lane, plan_exchange
+from playground.engine.planning import Job, check_lane_is_idle, plan_exchange
 from playground.engine.starting import start_job
 from playground.engine.turns import check_can_go_on, history_after, voided_reasoning, with_current_inputs
 from playground.pages.conversations.destination import Destination, read_destination
@@ -78,9 +77,15 @@ class Branch:
 
     def plan(self) -> Job:
         run, lane = self.source.run, self.destination.lane
-        lock_idle_lane(run, lane.id)
         conversation = with_current_inputs(self.messages, self.access.session.draft)
-        return plan_exchange(run, lane, conversation, self.destination.endpoint, parent_id=self._parent_id())
+        return plan_exchange(
+            run,
+            lane,
+            conversation,
+            self.destination.endpoint,
+            parent_id=self._parent_id(),
+            check=lambda: check_lane_is_idle(run, lane.id),
+        )
 
     def _parent_id(self) -> int | None:
         """The last turn that the edits left as it was: a lane shows its ancestors, so they must be true."""
@@ -155,8 +160,7 @@ def _plan(request: HttpRequest, branch: Branch) -> Job:
         raise Refusal("The last message is empty. Type it, or remove it.")
     check_can_go_on(branch.source.run, branch.messages)
     if not branch.destination.is_new:
-        with transaction.atomic():
-            return branch.plan()
+        return branch.plan()
     with editing(request, branch.access) as draft:
         add_lane(draft, branch.destination.lane)
         return branch.plan()
@@ -167,7 +171,7 @@ def branches(request: HttpRequest, access: Access, exchange_id: int) -> HttpResp
     """The ends of all conversations that a lane has had in a run, newest first."""
     member = find_exchange(access, exchange_id)
     in_lane = member.run.exchanges.filter(lane_id=member.lane_id)
-    ends = in_lane.exclude(id__in=in_lane.exclude(parent=None).values("parent_id")).defer("request_body")
+    ends = in_lane.exclude(id__in=in_lane.exclude(parent=None).values("parent_id"))
     shown = [
         (end, lines_of(history_after(end) if end.reply.parts else end.conversation.messages))
         for end in ends.order_by("-id")[:MAX_BRANCHES_SHOWN]

@@ -1,13 +1,12 @@
 """Continue: sends the next turn of one lane, or of all that are waiting."""
 
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 
 from playground.access.lookup import find_exchange
 from playground.access.sessions import Access
 from playground.base.refusal import Refusal
 from playground.connections.endpoints import endpoint_of, list_endpoints
-from playground.engine.planning import Job, lock_idle_lane, plan_exchange
+from playground.engine.planning import Job, check_lane_is_idle, plan_exchange
 from playground.engine.starting import start_job
 from playground.engine.turns import check_can_go_on, with_current_inputs
 from playground.pages.conversations.results import typed_history
@@ -48,8 +47,10 @@ def _plan_next(request: HttpRequest, access: Access, last: Exchange) -> Job:
     if lane is None:
         raise Refusal("Its lane has been removed. Choose “Continue in…” to go on in another.")
     endpoint = endpoint_of(lane, list_endpoints(access.session.owner))
-    with transaction.atomic():
-        lock_idle_lane(run, lane.id)
+
+    def check() -> None:
+        check_lane_is_idle(run, lane.id)
         if run.exchanges.filter(lane_id=lane.id, id__gt=last.id).exists():
             raise Refusal("This turn has been answered already. Branch from it to try another answer.", status=409)
-        return plan_exchange(run, lane, with_current_inputs(messages, draft), endpoint, parent_id=last.id)
+
+    return plan_exchange(run, lane, with_current_inputs(messages, draft), endpoint, parent_id=last.id, check=check)

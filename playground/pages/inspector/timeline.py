@@ -71,9 +71,7 @@ class Band:
 
 
 def read_clock(exchange: Exchange, placing: Placing) -> Clock:
-    # A replay asks many times a second, and the large fields are needed only to build an index.
-    slim = exchange.run.exchanges.defer("conversation", "request_body", "request_findings", "reply", "blocks")
-    exchanges = slim.in_bulk([place.exchange_id for place in placing.all])
+    exchanges = exchange.run.exchanges.in_bulk([place.exchange_id for place in placing.all])
     timed = [each for each in exchanges.values() if each.is_active or each.duration_ms is not None]
     timed.sort(key=lambda each: each.started_at)
     spans: dict[int, tuple[float, float]] = {}

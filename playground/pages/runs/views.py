@@ -1,14 +1,13 @@
 """Run, Stop and Retry. They only start or stop work: the result reaches the page over its websocket."""
 
 from django.core.paginator import Paginator
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 
 from playground.access.lookup import find_exchange, find_run
 from playground.access.sessions import Access
 from playground.base.bus import StopRequested, bus
 from playground.connections.endpoints import endpoint_of, list_endpoints
-from playground.engine.planning import lock_idle_lane, plan_exchange
+from playground.engine.planning import check_lane_is_idle, plan_exchange
 from playground.engine.starting import start_job, start_run
 from playground.pages.support.editing import editing
 from playground.pages.support.guards import owner_writes, viewer_reads
@@ -36,11 +35,15 @@ def retry(request: HttpRequest, access: Access, exchange_id: int) -> HttpRespons
     earlier = find_exchange(access, exchange_id)
     lane = access.session.draft.find_lane(earlier.lane_id) or earlier.lane
     endpoint = endpoint_of(lane, list_endpoints(access.session.owner))
-    with transaction.atomic():
-        lock_idle_lane(earlier.run, lane.id)
-        job = plan_exchange(
-            earlier.run, lane, earlier.conversation, endpoint, parent_id=earlier.parent_id, trial=earlier.trial
-        )
+    job = plan_exchange(
+        earlier.run,
+        lane,
+        earlier.conversation,
+        endpoint,
+        parent_id=earlier.parent_id,
+        trial=earlier.trial,
+        check=lambda: check_lane_is_idle(earlier.run, lane.id),
+    )
     start_job(job)
     return respond()
 

@@ -10,18 +10,23 @@ from playground.access.sessions import Access
 from playground.base.refusal import Refusal
 from playground.pages.support.guards import viewer_reads
 from playground.pages.support.users import acting_user
-from playground.session_files.copying import pack, restore
 from playground.session_files.format import json_schema
+from playground.session_files.packing import pack
 from playground.session_files.reading import read_session_file
+from playground.session_files.restoring import import_file
+from playground.session_files.writing import write_compact, write_inline
 from translators.errors import InputError
 from translators.limits import MAX_IMPORT_BYTES, MEGABYTE
 
 
 @viewer_reads
 def export(request: HttpRequest, access: Access) -> HttpResponse:
-    """`?runs=N` keeps the newest N runs. A file that import would refuse is sent only with `?anyway`."""
+    """`?runs=N` keeps the newest N runs, and `?compact` writes repeated bytes once even where they would fit.
+
+    A file that import would refuse is sent only with `?anyway`.
+    """
     file = pack(access.session, _read_run_count(request.GET.get("runs")))
-    data = file.to_bytes()
+    data = write_compact(file)
     if "anyway" not in request.GET:
         try:
             read_session_file(data)
@@ -30,6 +35,8 @@ def export(request: HttpRequest, access: Access) -> HttpResponse:
             fewer = sorted({each for each in (count // 2, 1) if 0 < each < count}, reverse=True)
             context = {"access": access, "reason": str(error), "megabytes": len(data) / MEGABYTE, "fewer": fewer}
             return render(request, "sharing/export_refused.html", context | {"run_count": count}, status=409)
+    if "compact" not in request.GET:
+        data = write_inline(file) or data
     name = f"{slugify(file.title, allow_unicode=True)[:60] or 'session'}.toolwire.json"
     headers = {"Content-Disposition": content_disposition_header(True, name)}
     return HttpResponse(data, content_type="application/json", headers=headers)
@@ -46,7 +53,7 @@ def import_session(request: HttpRequest) -> HttpResponse:
         file = read_session_file(upload.read(MAX_IMPORT_BYTES + 1))
     except InputError as error:
         return _refuse_import(request, f"Nothing was imported from {upload.name}. {'At ' * bool(error.place)}{error}")
-    return redirect(restore(file, owner))
+    return redirect(import_file(file, owner))
 
 
 @require_safe

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from playground.access.sessions import Access, sessions_of
-from playground.base.bus import SessionChanged, StopRequested, bus
+from playground.engine.deleting import delete_session
 from playground.pages.support.editing import editing
 from playground.pages.support.guards import owner_writes
 from playground.pages.support.responses import go_to, partial, respond
@@ -60,10 +60,5 @@ def duplicate(request: HttpRequest, access: Access) -> HttpResponse:
 
 @owner_writes
 def delete(request: HttpRequest, access: Access) -> HttpResponse:
-    session_id = access.session.id
-    snapshot_ids = list(access.session.snapshots.values_list("id", flat=True))
-    bus.publish(StopRequested(session_id))
-    access.session.delete()
-    for deleted_id in (session_id, *snapshot_ids):
-        bus.publish(SessionChanged(deleted_id))
+    delete_session(access.session.id)
     return HttpResponse(status=204, headers={"HX-Refresh": "true"})

@@ -4,7 +4,6 @@ from datetime import timedelta
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
@@ -12,14 +11,16 @@ from django.urls import reverse
 from django.utils import timezone
 
 from playground.access.sessions import Access
+from playground.base import database
 from playground.base.bus import SessionChanged, bus
 from playground.base.environment import is_loopback
 from playground.base.refusal import Refusal
+from playground.engine.deleting import delete_session
 from playground.pages.support.guards import owner_writes
 from playground.pages.support.panels import fill_panel
 from playground.pages.support.responses import respond
-from playground.session_files.copying import freeze, pack
-from playground.sessions.models import Session
+from playground.session_files.packing import pack
+from playground.session_files.restoring import freeze
 from playground.sharing.models import Link
 
 MAX_LINKS = 50
@@ -35,9 +36,8 @@ LIFETIMES = {
 @owner_writes
 def share(request: HttpRequest, access: Access) -> HttpResponse:
     """Show the newest live link, or a new one."""
-    with transaction.atomic():
-        # The lock keeps a double click from making two.
-        Session.objects.select_for_update().only("id").get(id=access.session.id)
+    # The lock keeps a double click from making two.
+    with database.exclusive(f"links {access.session.id}"):
         link = _links_of(access).filter(snapshot=None).first() or Link.objects.create(session=access.session)
     return _show_dialog(request, access, link)
 
@@ -51,10 +51,9 @@ def create(request: HttpRequest, access: Access) -> HttpResponse:
         raise Refusal(f"A session can have up to {MAX_LINKS} links. Revoke one first.")
     lifetime = LIFETIMES[expiry][1]
     link = Link(session=access.session, expires_at=timezone.now() + lifetime if lifetime else None)
-    # Read before the transaction, which on SQLite holds up every other writer.
-    file = pack(access.session) if kind == "snapshot" else None
-    with transaction.atomic():
-        link.snapshot = freeze(file, access.session) if file else None
+    if kind == "snapshot":
+        freeze(pack(access.session), link)
+    else:
         link.save()
     return _show_dialog(request, access, link)
 
@@ -71,11 +70,12 @@ def _links_of(access: Access) -> QuerySet[Link]:
 
 def _delete(links: QuerySet[Link]) -> None:
     for link in links:
-        with transaction.atomic():
+        if link.snapshot_id:
+            delete_session(link.snapshot_id)
+        else:
             link.delete()
-            Session.objects.filter(id=link.snapshot_id).delete()
-        # Each room checks its access again, in whichever process it is.
-        bus.publish(SessionChanged(link.snapshot_id or link.session_id))
+            # Each room checks its access again, in whichever process it is.
+            bus.publish(SessionChanged(link.session_id))
 
 
 def _show_dialog(request: HttpRequest, access: Access, shown: Link | None) -> HttpResponse:

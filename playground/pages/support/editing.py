@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.utils import timezone
 
 from playground.access.sessions import Access
+from playground.base import database
 from playground.base.bus import SessionChanged, bus
 from playground.base.refusal import Refusal
 from playground.pages.support.responses import partial, respond
@@ -18,6 +18,8 @@ from playground.sessions.draft import Draft, Lane, ToolEntry
 from playground.sessions.models import Session
 
 Item = TypeVar("Item", Lane, ToolEntry)
+
+_EDITED_FIELDS = ("draft", "title", "revision", "edited_by", "updated_at")
 
 
 class Conflict(Refusal):
@@ -35,14 +37,16 @@ def editing(request: HttpRequest, access: Access) -> Iterator[Draft]:
     """Yield the current draft and save it afterwards, unless the block raises. `access.session` is kept current."""
     tab, seen_revision = request.headers.get("X-Tab", "")[:16], request.headers.get("X-Revision")
     session = access.session
-    with transaction.atomic():
-        current = get_object_or_404(Session.objects.select_for_update(), id=session.id)
+    rows = Session.objects.filter(id=session.id, hidden_at=None)
+    with database.exclusive(f"draft {session.id}"):
+        current = get_object_or_404(rows)
         if tab and tab != current.edited_by and seen_revision != str(current.revision):
             raise Conflict(current.revision)
         session.draft, session.title = current.draft, current.title
         yield session.draft
         session.revision, session.edited_by, session.updated_at = current.revision + 1, tab, timezone.now()
-        session.save(update_fields=["draft", "title", "revision", "edited_by", "updated_at"])
+        if not rows.update(**{name: getattr(session, name) for name in _EDITED_FIELDS}):
+            raise Http404
     bus.publish(SessionChanged(session.id))
 
 

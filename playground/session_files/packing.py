@@ -1,0 +1,111 @@
+"""A session to its document. What is stored is trusted, so nothing is validated and nothing can be refused."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from playground.base.endings import Ending
+from playground.engine.recorder import Recorder
+from playground.runs.models import Exchange, Run
+from playground.session_files.format import (
+    FORMAT,
+    VERSION,
+    Body,
+    FileExchange,
+    FileInputs,
+    FileLane,
+    FileRun,
+    SessionFile,
+)
+from playground.session_files.shared_values import KINDS, MIN_SHARED_BYTES, SharedWriter, adapter_for
+from playground.sessions.draft import Draft, Lane
+from playground.sessions.models import Session
+
+# The fields that a row and the file hold in the same form.
+PLAIN_FIELDS = (
+    "trial", "connection_label", "is_pasted", "target", "url", "request_headers", "state", "started_at", "status",
+    "response_headers", "ending_detail", "first_token_ms", "duration_ms",
+)  # fmt: skip
+SHARED_FIELDS = tuple(field for field in KINDS if field in FileExchange.model_fields)
+STILL_ARRIVING = "This copy was made while the reply was still arriving. It holds what had come by then."
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def pack(session: Session, newest_runs: int | None = None) -> SessionFile:
+    """Large values are shared, so the document is as small as its distinct bytes."""
+    packer = _Packer()
+    runs = [packer.pack_run(run) for run in list(session.runs.order_by("-number")[:newest_runs])[::-1]]
+    return SessionFile.model_construct(
+        format=FORMAT,
+        version=VERSION,
+        title=session.title,
+        inputs=_pack_inputs(session.draft),
+        runs=runs,
+        **packer.writer.fields(),
+    )
+
+
+class _Packer:
+    def __init__(self) -> None:
+        self.writer = SharedWriter()
+        self._numbers: dict[int, int] = {}
+        self._packed: dict[tuple[str, bytes | None], Any] = {}
+
+    def pack_run(self, run: Run) -> FileRun:
+        inputs = self._value("inputs", run, lambda: _pack_inputs(run.inputs).model_dump_json().encode())
+        run.unload_values()
+        exchanges = [self._pack_exchange(exchange) for exchange in run.exchanges.order_by("id")]
+        return FileRun.model_construct(
+            number=run.number, created_at=run.created_at, trials=run.trials, inputs=inputs, exchanges=exchanges
+        )
+
+    def _pack_exchange(self, exchange: Exchange) -> FileExchange:
+        if exchange.is_active:
+            _end_here(exchange)
+        self._numbers[exchange.id] = len(self._numbers) + 1
+        packed = FileExchange.model_construct(
+            **{name: getattr(exchange, name) for name in PLAIN_FIELDS},
+            **{name: self._value(name, exchange) for name in SHARED_FIELDS},
+            chunks=exchange.chunks,
+            id=self._numbers[exchange.id],
+            parent=self._numbers.get(exchange.parent_id or 0),
+            lane=_pack_lane(exchange.lane),
+            ending=Ending(exchange.ending),
+        )
+        packed._mismatch = exchange.mismatch
+        exchange.unload_values()
+        return packed
+
+    def _value(self, field: str, row: Run | Exchange, read: Callable[[], bytes] | None = None) -> Any:
+        """Rows that hold the same reference hold the same bytes, which are then not read again."""
+        stored = row.stored_values[field]
+        key = field, stored.reference(row)
+        if key[1] is None or key not in self._packed:
+            data = read() if read else stored.as_bytes(row)
+            if len(data) >= MIN_SHARED_BYTES:
+                self._packed[key] = self.writer.add(data)
+            else:
+                self._packed[key] = Body.of(data) if KINDS[field] is Body else adapter_for(field).validate_json(data)
+        return self._packed[key]
+
+
+def _end_here(exchange: Exchange) -> None:
+    chunks = list(exchange.read_chunks())
+    # Its batches are deleted as it ends, so they count only if it has still not ended.
+    exchange.refresh_from_db()
+    if exchange.is_active:
+        Recorder(exchange).record_whole(chunks, Ending.CANCELLED, STILL_ARRIVING)
+
+
+def _pack_lane(lane: Lane) -> FileLane:
+    return recast(lane, FileLane, connection="simulator" if lane.simulated else "provider")
+
+
+def _pack_inputs(draft: Draft) -> FileInputs:
+    return recast(draft, FileInputs, lanes=[_pack_lane(lane) for lane in draft.lanes])
+
+
+def recast(value: BaseModel, kind: type[Model], **changes: Any) -> Model:
+    return kind.model_construct(**dict(value, **changes))

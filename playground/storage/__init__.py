@@ -1,0 +1,1 @@
+"""Large values, stored once and compressed, and the space that they take."""
