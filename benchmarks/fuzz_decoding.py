@@ -42,7 +42,7 @@ def check_body(dialect: str, body: bytes, step: int, status: int = 200) -> None:
 
 def fuzz_bytes(data: bytes) -> None:
     choice, step, body = int.from_bytes(data[:1]), int.from_bytes(data[1:2]) + 1, data[2:]
-    check_body(wire.DIALECTS[choice % 8], body, step, 400 if choice > 240 else 200)
+    check_body(wire.DIALECTS[choice % len(wire.DIALECTS)], body, step, 400 if choice > 240 else 200)
     detect_reply_dialect(body)
     json.dumps(parse_prefix(body.decode(errors="surrogateescape")), allow_nan=False, ensure_ascii=False).encode()
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, cast
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from translators.errors import InputError
 from translators.specification import Dialect
@@ -24,11 +25,11 @@ _IDS = (
 )
 
 
-def _load(dialect_id: str, module: str, name: str) -> Any:
-    return getattr(import_module(f"translators.dialects.{dialect_id.replace('-', '_')}.{module}"), name)
+def _folder(dialect_id: str) -> str:
+    return f"translators.dialects.{dialect_id.replace('-', '_')}"
 
 
-DIALECTS: Mapping[str, Dialect] = {dialect_id: _load(dialect_id, "spec", "DIALECT") for dialect_id in _IDS}
+DIALECTS: Mapping[str, Dialect] = {each: import_module(f"{_folder(each)}.spec").DIALECT for each in _IDS}
 DEFAULT_DIALECT = _IDS[0]
 
 
@@ -38,12 +39,13 @@ def dialect_named(name: str) -> Dialect:
     return DIALECTS[name]
 
 
-# These two are loaded when they are asked for, since most programs need neither.
-
-
 def simulation_of(dialect: Dialect) -> "Simulation":
-    return cast("Simulation", _load(dialect.id, "simulate", "SIMULATION"))
+    """Like the SDK snippet, it is loaded when it is asked for, since most programs need neither."""
+    simulation: Simulation = import_module(f"{_folder(dialect.id)}.simulate").SIMULATION
+    return simulation
 
 
-def sdk_writer_of(dialect: Dialect) -> "ProgramWriter":
-    return cast("ProgramWriter", _load(dialect.id, "sdk", "write_program"))
+def sdk_writer_of(dialect: Dialect) -> "ProgramWriter | None":
+    """None for a dialect that has no official SDK."""
+    module = f"{_folder(dialect.id)}.sdk"
+    return import_module(module).write_program if find_spec(module) else None

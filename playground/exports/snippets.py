@@ -105,7 +105,10 @@ def _httpx_can_encode(request: SnippetRequest) -> bool:
 
 
 def _sdk(request: SnippetRequest) -> str:
-    return render_program(sdk_writer_of(DIALECTS[request.dialect])(request))
+    dialect = DIALECTS[request.dialect]
+    if (write_program := sdk_writer_of(dialect)) is None:
+        raise InputError(f"{dialect.label} has no official SDK. Use the httpx or curl snippet.")
+    return render_program(write_program(request))
 
 
 def _typescript(request: SnippetRequest) -> str:

@@ -15,6 +15,7 @@ import pytest
 from playground.exports.snippets import SNIPPET_KINDS, write_snippet
 from tests.exports.certificates import self_signed
 from tests.simulator.exchanges import WEATHER, ask, asking, decode, loopback_simulator
+from tests.support.dialects import WITH_SDK
 from translators.errors import InputError
 from translators.parts import ToolResult
 from translators.pointers import resolve_pointer
@@ -123,7 +124,7 @@ def as_the_snippet_admits(body, snippet):
     [
         *product(["curl"], DIALECTS, [True]),
         *product(["httpx", "typescript"], ["openai-chat", "anthropic", "gemini", "bedrock-converse"], [True]),
-        *product(["sdk"], DIALECTS, [True, False]),
+        *product(["sdk"], WITH_SDK, [True, False]),
     ],
 )
 def test_the_server_receives_what_the_lane_sent(run, kind, dialect, stream):

@@ -12,6 +12,7 @@ from google import genai
 
 from playground.simulator import SCENARIOS
 from tests.simulator.exchanges import QUESTION, WEATHER, calls_of, decode, loopback_simulator
+from tests.support.dialects import WITH_SDK
 from translators.target import Target
 
 FUNCTION = {"name": WEATHER.name, "description": WEATHER.description, "parameters": WEATHER.parameters}
@@ -154,7 +155,7 @@ READERS = {
 }
 
 
-@pytest.mark.parametrize("dialect", READERS)
+@pytest.mark.parametrize("dialect", WITH_SDK)
 @pytest.mark.parametrize("stream", [True, False])
 @pytest.mark.parametrize("scenario", ["single-call", "parallel-calls", "text-then-call", "reasoning"])
 def test_the_official_client_gets_the_same_calls_as_our_decoder(server, dialect, scenario, stream):
@@ -164,7 +165,7 @@ def test_the_official_client_gets_the_same_calls_as_our_decoder(server, dialect,
     assert theirs[0][1]["city"] == "Paris"
 
 
-@pytest.mark.parametrize("dialect", READERS)
+@pytest.mark.parametrize("dialect", WITH_SDK)
 @pytest.mark.parametrize(("model", "words"), [("error-mid-stream", "Simulated failure"), ("other", "are scenarios")])
 def test_the_official_client_sees_the_error(server, dialect, model, words):
     with pytest.raises(Exception, match=words):

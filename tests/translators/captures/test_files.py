@@ -61,7 +61,7 @@ SAVED_AS = {
 }
 
 
-@pytest.mark.parametrize("dialect", sorted(DIALECTS.keys() - {"bedrock-converse"}))
+@pytest.mark.parametrize("dialect", [each.id for each in DIALECTS.values() if not each.streams_binary])
 @pytest.mark.parametrize("stream", [True, False])
 def test_a_reply_reads_the_same_however_it_was_saved(dialect, stream):
     body = respond(asking(), Target(dialect, model="parallel-calls", stream=stream)).content

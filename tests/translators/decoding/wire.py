@@ -5,6 +5,7 @@ import struct
 import zlib
 from dataclasses import dataclass
 
+from translators import registry
 from translators.decoding import Decoder
 from translators.target import Target
 
@@ -226,7 +227,7 @@ _WRITERS = {
     "ollama": _ollama,
     "cohere": _cohere,
 }
-DIALECTS = list(_WRITERS)
+DIALECTS = list(registry.DIALECTS)
 # The others send a call's arguments whole, as an object.
 FRAGMENTING_DIALECTS = [dialect for dialect in DIALECTS if dialect not in ("gemini", "ollama")]
 

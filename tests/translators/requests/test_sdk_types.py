@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.dialects import WITH_SDK
 from tests.translators.requests.samples import (
     BERTHS,
     RECORDINGS,
@@ -42,13 +43,13 @@ def problems(conversation, target):
     return sdk_problems(target.dialect, encode_request(conversation, target).body)
 
 
-@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("dialect", WITH_SDK)
 def test_a_history_from_any_dialect_passes(dialect):
     for source in DIALECTS:
         assert problems(signed_history(Target(source, model="m")), Target(dialect, model="m")) == [], source
 
 
-@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("dialect", WITH_SDK)
 def test_every_choice_and_setting_passes(dialect):
     tools = (TIDE, BERTHS, Tool(name="bare"))
     models = ("claude-sonnet-4-5", "gemini-2.5-flash", "gpt-6.2-sol")
@@ -59,7 +60,7 @@ def test_every_choice_and_setting_passes(dialect):
         assert problems(conversation, target) == []
 
 
-@pytest.mark.parametrize("dialect", [dialect for dialect in DIALECTS if dialect != "anthropic"])
+@pytest.mark.parametrize("dialect", [dialect for dialect in WITH_SDK if dialect != "anthropic"])
 def test_a_temperature_passes(dialect):
     assert problems(chat(), Target(dialect, model="m", temperature=0.5)) == []
 
@@ -69,7 +70,7 @@ def test_legacy_functions_pass():
     assert problems(signed_history(target), target) == []
 
 
-@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("dialect", WITH_SDK)
 @pytest.mark.parametrize("fault", [{"surprise": 1}, {"name": 7}])
 def test_the_validation_fails_on_a_fault_deep_in_a_body(dialect, fault):
     target = Target(dialect, model="m")
@@ -87,7 +88,7 @@ def test_the_docs_name_every_extension():
 
 
 @needs_recordings
-@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("dialect", WITH_SDK)
 def test_every_recorded_tool_file_passes(dialect):
     names = json.loads((RECORDINGS / "tools/SOURCES.json").read_bytes())
     fields = ("parameters", "parametersJsonSchema") if dialect == "gemini" else ("parameters",)
@@ -113,7 +114,7 @@ def recorded_histories():
 @needs_recordings
 def test_every_recorded_history_passes_at_home_and_in_every_other_dialect():
     failures = {}
-    for (name, conversation, home), dialect in itertools.product(recorded_histories(), DIALECTS):
+    for (name, conversation, home), dialect in itertools.product(recorded_histories(), WITH_SDK):
         target = home if dialect == home.dialect else Target(dialect, model="m")
         if found := problems(conversation, target):
             failures[name, dialect] = found
