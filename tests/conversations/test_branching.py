@@ -1,5 +1,6 @@
 import pytest
 
+from playground.base.limits import MAX_LANES
 from playground.sessions.draft import Lane, MockResult
 from tests.conversations.forms import fields_of, words_of
 from tests.support.engine import settle
@@ -25,14 +26,15 @@ def send(engine):
 
 
 def signatures_of(exchange):
-    names = ("signature", "thoughtSignature", "encrypted_content")
+    names = DIALECTS[exchange.lane.dialect].signing.fields
     objects = [fields for part in exchange.reply.parts for fields in objects_in(part.opaque)]
     return [fields[name].encode() for fields in objects for name in names if fields.get(name)]
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_a_conversation_moves_to_every_dialect(visit, run, send, dialect):
-    page = visit(*(Lane(dialect=each, model="reasoning") for each in DIALECTS), mock=MILD)
+    source_first = sorted(DIALECTS, key=lambda each: each != dialect)[:MAX_LANES]
+    page = visit(*(Lane(dialect=each, model="reasoning") for each in source_first), mock=MILD)
     source = next(exchange for exchange in run(page.session) if exchange.lane.dialect == dialect)
     signatures = signatures_of(source)
     assert bool(signatures) == (dialect not in ("openai-chat", "ollama", "cohere"))

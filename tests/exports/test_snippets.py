@@ -12,6 +12,7 @@ from unittest import mock
 
 import pytest
 
+from playground.exports.request import NEUTRAL_KEY_VARIABLE
 from playground.exports.snippets import SNIPPET_KINDS, write_snippet
 from tests.exports.certificates import self_signed
 from tests.simulator.exchanges import WEATHER, ask, asking, decode, loopback_simulator
@@ -64,7 +65,7 @@ def run(server, tls_server, tmp_path, monkeypatch):
         url = request_url(base_url + suffix, sent.path, target)
         snippet = write_snippet(kind, url=url, headers=sent.headers | (headers or {}), body=sent.content, target=target)
         if environment is None:
-            environment = {provider_of(target).key_variables[0]: KEY}
+            environment = {next(iter(provider_of(target).key_variables), NEUTRAL_KEY_VARIABLE): KEY}
         served.clear()
         try:
             execute(kind, snippet, tmp_path, environment | trust)

@@ -8,21 +8,22 @@ import pytest
 
 from playground.runs.models import Exchange
 from playground.sessions.draft import Lane
+from tests.support.dialects import LANEFULS
 from tests.support.engine import settle
 from tests.support.provider import RESET, chat_call, chat_frame
 from tests.support.sessions import HTMX, lane_at, make_session
 from tests.support.waiting import wait_until
-from translators import DIALECTS
 
 ARGUMENTS = ('{"city": "Pa', 'ris", "unit": "celsius", "days": 3}')
 JSON = {"content-type": "application/json"}
 
 
 @pytest.mark.parametrize("stream", [True, False])
-def test_every_dialect_runs_on_the_simulator(run, stream):
-    exchanges = run(make_session([Lane(dialect=d, model="single-call", stream=stream) for d in DIALECTS]))
+@pytest.mark.parametrize("dialects", LANEFULS)
+def test_every_dialect_runs_on_the_simulator(run, stream, dialects):
+    exchanges = run(make_session([Lane(dialect=d, model="single-call", stream=stream) for d in dialects]))
     calls = [[(call.name, call.arguments) for call in exchange.reply.tool_calls] for exchange in exchanges]
-    assert calls == [[("get_weather", {"city": "Paris", "unit": "celsius", "days": 3})]] * len(DIALECTS)
+    assert calls == [[("get_weather", {"city": "Paris", "unit": "celsius", "days": 3})]] * len(dialects)
     assert {exchange.state for exchange in exchanges} == {"done"}
 
 

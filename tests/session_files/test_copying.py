@@ -15,11 +15,11 @@ from playground.sessions.models import Session
 from playground.storage.models import Piece
 from tests.session_files.files import FIRST_RELEASE, changed, export, import_file, sample
 from tests.support.accounts import make_user
+from tests.support.dialects import LANEFULS
 from tests.support.engine import settle
 from tests.support.provider import chat_call
 from tests.support.sessions import HTMX, lane_at, make_session
 from tests.support.waiting import wait_until
-from translators.registry import DIALECTS
 
 pytestmark = pytest.mark.django_db
 
@@ -28,8 +28,9 @@ def record_of(exchange):
     return exchange.reply, exchange.blocks, bytes(exchange.request_body), list(exchange.read_chunks())
 
 
-def test_export_import_export_gives_equal_files_and_equal_bytes(client, run):
-    session = make_session([Lane(dialect=dialect, model="reasoning") for dialect in DIALECTS])
+@pytest.mark.parametrize("dialects", LANEFULS)
+def test_export_import_export_gives_equal_files_and_equal_bytes(client, run, dialects):
+    session = make_session([Lane(dialect=dialect, model="reasoning") for dialect in dialects])
     originals = run(session)
     first = export(client, session.id)
     copy = import_file(client, first)

@@ -73,7 +73,9 @@ def test_the_bytes_are_the_body_and_the_conversation_is_untouched(target):
 
 def test_no_sampling_parameter_is_sent_unless_it_is_set(target):
     assert b"temperature" not in encode_request(chat(), target).content
-    assert b'"temperature":0' in encode_request(chat(), dataclasses.replace(target, temperature=0)).content
+    for temperature in (None, 0):
+        sent = encode_request(chat(), dataclasses.replace(target, temperature=temperature))
+        assert parse_target(sent.body, target).temperature == temperature
 
 
 def test_state_goes_back_to_its_issuer(target):
@@ -85,7 +87,7 @@ def test_state_goes_back_to_its_issuer(target):
 
 def test_state_goes_to_nobody_else(target):
     others = [dataclasses.replace(target, dialect=dialect) for dialect in DIALECTS if dialect != target.dialect]
-    others += [dataclasses.replace(target, provider="custom"), dataclasses.replace(target, host="elsewhere.test")]
+    others += [dataclasses.replace(target, provider="vllm"), dataclasses.replace(target, host="elsewhere.test")]
     for other in others:
         sent = encode_request(signed_history(target), other)
         assert SIGNATURE.encode() not in sent.content
