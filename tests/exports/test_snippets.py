@@ -249,3 +249,9 @@ def test_a_request_that_signed_in_with_another_header_gets_no_empty_key():
     snippet = write_snippet("curl", url=url, headers=headers, body=b"{}", target=Target("gemini"))
     assert '-H "authorization: $HEADER_AUTHORIZATION"' in snippet
     assert "${KEY_FOR_THIS_HOST:+" in snippet
+
+
+def test_a_dialect_with_no_sdk_points_to_the_other_snippets(monkeypatch):
+    monkeypatch.setattr("translators.registry.find_spec", lambda module: None)
+    with pytest.raises(InputError, match="Cohere Chat v2 has no official SDK"):
+        write_snippet("sdk", url="https://host.test/v2/chat", headers={}, body=b"{}", target=Target("cohere"))
