@@ -13,10 +13,10 @@ from tests.support.server import ROOT, Server
 
 
 @contextmanager
-def toolwire():
-    """One process on a fresh SQLite database."""
+def toolwire(command=None):
+    """One process on a fresh SQLite database. `command` is the path of another installation's."""
     with tempfile.TemporaryDirectory() as folder:
-        server = Server(Path(folder)).start()
+        server = Server(Path(folder), **({"command": [command]} if command else {})).start()
         try:
             yield Owner(server)
         finally:

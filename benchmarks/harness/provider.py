@@ -9,6 +9,7 @@ import itertools
 import json
 import re
 import time
+from contextlib import suppress
 
 import uvloop
 
@@ -45,8 +46,13 @@ async def answer(reader, writer):
     writer.close()
 
 
+async def answer_until_hung_up(reader, writer):
+    with suppress(ConnectionError):
+        await answer(reader, writer)
+
+
 async def serve():
-    server = await asyncio.start_server(answer, "127.0.0.1", 0, backlog=512)
+    server = await asyncio.start_server(answer_until_hung_up, "127.0.0.1", 0, backlog=512)
     print(server.sockets[0].getsockname()[1], flush=True)
     await server.serve_forever()
 

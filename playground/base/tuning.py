@@ -1,10 +1,14 @@
 """Interpreter settings that keep pauses out of the streams, whose chunks are time-stamped as they arrive."""
 
+import ctypes
 import gc
+import platform
 import sys
 from importlib import import_module
 
 from django.conf import settings
+
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 
 def tune_interpreter() -> None:
@@ -15,3 +19,12 @@ def tune_interpreter() -> None:
     gc.freeze()
     gc.set_threshold(5_000)
     gc.enable()
+    _return_large_blocks()
+
+
+def _return_large_blocks() -> None:
+    """glibc would keep freed megabytes in a heap for each thread, and every request has a thread of its own."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_THRESHOLD, 512 * 1024)
+        libc.mallopt(_M_ARENA_MAX, 2)
