@@ -12,13 +12,26 @@ from django.conf import settings
 from django.contrib.auth.models import AbstractBaseUser, AnonymousUser, User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
+from playground.base.bus import Alert, bus
+from playground.runs.credentials import Credential, credentials_in
 from playground.sessions.models import Session
 from playground.sharing.models import TOKEN_LENGTH, Link
 
 Visitor = AbstractBaseUser | AnonymousUser
+
+_TOLD_TO_VIEWER = (
+    "This link is paused, because the session holds what may be a key or a password. "
+    "Ask its owner to press Share, and to choose what you may see."
+)
+_TOLD_TO_OWNER = "A viewer was turned away, because the session holds what may be a credential. Share has the details."
+
+
+class LinkPaused(Http404):
+    """To everything but the page that explains it, the link is gone."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +64,16 @@ def open_session(visitor: Visitor, key: str) -> Access:
         return Access(get_object_or_404(sessions_of(visitor), id=key), key, can_edit=True)
     link = get_object_or_404(Link.active(), token=key)
     session = get_object_or_404(Session, id=link.snapshot_id or link.session_id)
+    if withheld_credentials(link, session):
+        bus.publish(Alert(link.session_id, _TOLD_TO_OWNER))
+        raise LinkPaused(_TOLD_TO_VIEWER)
     return Access(session, key, can_edit=False, expires_at=link.expires_at)
+
+
+def withheld_credentials(link: Link, shown: Session) -> list[Credential]:
+    """While there are any, the link is paused. `shown` is its session, or its snapshot."""
+    allowed = set(link.allowed_credentials.split())
+    return [credential for credential in credentials_in(shown) if credential.fingerprint not in allowed]
 
 
 def needs_sign_in(visitor: Visitor) -> bool:

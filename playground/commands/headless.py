@@ -16,6 +16,7 @@ from playground.connections.outbound import COMMON_HEADERS
 from playground.engine.engine import engine
 from playground.engine.starting import start_run
 from playground.pages.connections.forms import ConnectionForm
+from playground.runs.credentials import credentials_in
 from playground.runs.models import ACTIVE_STATES, Run
 from playground.session_files.packing import pack
 from playground.session_files.reading import read_session_file
@@ -25,6 +26,7 @@ from playground.sessions.models import Session
 from playground.trials.repeating import start_repeat
 from translators.errors import InputError
 from translators.providers import provider_of
+from translators.redaction import describe_removals
 
 LOOK_S = 0.1
 
@@ -55,6 +57,8 @@ def save_run(session: Session, path: Path) -> None:
     file = pack(session)
     data = write_inline(file) or write_compact(file)
     path.write_bytes(data)
+    if removed := describe_removals(credential.removal for credential in credentials_in(session)):
+        _say(f"{path}: {removed}")
     try:
         read_session_file(data)
     except InputError as error:

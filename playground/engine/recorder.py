@@ -9,6 +9,7 @@ from playground.runs.models import ACTIVE_STATES, Chunk, ChunkBatch, Exchange, M
 from playground.runs.progress import Progress
 from playground.storage.pieces import SessionGone
 from translators.decoding import Decoder
+from translators.findings.tool_codes import CREDENTIAL_REMOVED
 from translators.limits import MAX_REPLY_BYTES, MEGABYTE
 from translators.redaction import StreamRedactor, redact_text
 
@@ -25,6 +26,7 @@ _RESULT_FIELDS = (
 _CUT_CODES = {"stream-cut"}
 _OUR_ENDINGS = {Ending.CANCELLED, Ending.INTERRUPTED}
 _STEP_BATCHES = 500
+_KEY_MASKED = CREDENTIAL_REMOVED.found("The reply repeated the connection's key. It was masked.", blame="provider")
 
 
 class Recorder:
@@ -104,9 +106,12 @@ class Recorder:
         exchange, decoder = self._exchange, self._started_decoder()
         self._progress.apply(decoder.close())
         exchange.blocks, exchange.reply = list(self._progress.blocks.values()), decoder.reply
-        if ending in _OUR_ENDINGS:
-            findings = tuple(finding for finding in exchange.reply.findings if finding.code not in _CUT_CODES)
-            exchange.reply = exchange.reply.model_copy(update={"findings": findings})
+        findings = [
+            each for each in exchange.reply.findings if not (ending in _OUR_ENDINGS and each.code in _CUT_CODES)
+        ]
+        if self._redactor.has_masked:
+            findings.append(_KEY_MASKED)
+        exchange.reply = exchange.reply.model_copy(update={"findings": tuple(findings)})
 
 
 def save_result(exchange: Exchange) -> bool:

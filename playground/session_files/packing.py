@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from playground.base.endings import Ending
 from playground.engine.recorder import Recorder
+from playground.runs.credentials import credentials_in
 from playground.runs.models import Exchange, Run
 from playground.session_files.format import (
     FORMAT,
@@ -18,6 +19,7 @@ from playground.session_files.format import (
     FileRun,
     SessionFile,
 )
+from playground.session_files.masking import INPUT_FIELDS, Masking
 from playground.session_files.shared_values import KINDS, MIN_SHARED_BYTES, SharedWriter, adapter_for
 from playground.sessions.draft import Draft, Lane
 from playground.sessions.models import Session
@@ -33,22 +35,24 @@ STILL_ARRIVING = "This copy was made while the reply was still arriving. It hold
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def pack(session: Session, newest_runs: int | None = None) -> SessionFile:
+def pack(session: Session, newest_runs: int | None = None, *, keeps_credentials: bool = False) -> SessionFile:
     """Large values are shared, so the document is as small as its distinct bytes."""
-    packer = _Packer()
+    masking = Masking([] if keeps_credentials else credentials_in(session))
+    packer = _Packer(masking)
     runs = [packer.pack_run(run) for run in list(session.runs.order_by("-number")[:newest_runs])[::-1]]
     return SessionFile.model_construct(
         format=FORMAT,
         version=VERSION,
-        title=session.title,
-        inputs=_pack_inputs(session.draft),
+        title=masking.value(session.title),
+        inputs=_pack_inputs(masking.value(session.draft)),
         runs=runs,
         **packer.writer.fields(),
     )
 
 
 class _Packer:
-    def __init__(self) -> None:
+    def __init__(self, masking: Masking) -> None:
+        self._masking = masking
         self.writer = SharedWriter()
         self._numbers: dict[int, int] = {}
         self._packed: dict[tuple[str, bytes | None], Any] = {}
@@ -64,6 +68,7 @@ class _Packer:
     def _pack_exchange(self, exchange: Exchange) -> FileExchange:
         if exchange.is_active:
             _end_here(exchange)
+        self._masking.exchange(exchange)
         self._numbers[exchange.id] = len(self._numbers) + 1
         packed = FileExchange.model_construct(
             **{name: getattr(exchange, name) for name in PLAIN_FIELDS},
@@ -84,6 +89,8 @@ class _Packer:
         key = field, stored.reference(row)
         if key[1] is None or key not in self._packed:
             data = read() if read else stored.as_bytes(row)
+            if field in INPUT_FIELDS:
+                data = self._masking.data(data)
             if len(data) >= MIN_SHARED_BYTES:
                 self._packed[key] = self.writer.add(data)
             else:

@@ -23,6 +23,8 @@ class Link(models.Model):
     snapshot = models.OneToOneField(Session, null=True, on_delete=models.CASCADE, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField(null=True)
+    # The fingerprints, with spaces between, of the credentials that its owner has chosen to show.
+    allowed_credentials = models.TextField(default="")
 
     def __str__(self) -> str:
         return "Snapshot" if self.snapshot_id else "Live link"

@@ -1,6 +1,13 @@
 """Walks the whole site over a session that is full of markup and echoed keys."""
 
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+from playground.pages.live.viewer import ACCESS_ENDED
+from tests.support.cluster import read_until
+from tests.support.owner import Owner
 from tests.support.tainted import HEADER_SECRET, KEY, Page, is_page
+from tests.translators.redaction.samples import NOISE
 
 PIECES = {secret[start : start + 12] for secret in (KEY, HEADER_SECRET) for start in range(len(secret) - 11)}
 
@@ -42,3 +49,16 @@ def test_keys_appear_nowhere_and_markup_stays_text(tainted, provider):
         assert any(mask in text for name, text in texts.items() if name.endswith(place)), place
     assert sum("<x-mark>" in page.text for page in pages.values()) > 20
     assert "status 401" in texts["log"]
+
+
+def test_a_viewers_socket_closes_before_a_typed_token_reaches_it(start_server, provider):
+    owner, token = Owner(start_server()), "ghp_" + NOISE
+    [session_id] = owner.make_sessions(provider.url, [["m"]])
+    with owner.watch(session_id) as own, owner.watch(owner.share(session_id)) as shared:
+        received = [read_until(socket, "data-lane") for socket in (own, shared)][1:]
+        owner.post(f"/s/{session_id}/rename/", title=token).raise_for_status()
+        with pytest.raises(ConnectionClosed) as closing:
+            received += iter(lambda: shared.recv(timeout=30), None)
+        assert "A viewer was turned away" in read_until(own, "turned away")
+    assert closing.value.rcvd.code == ACCESS_ENDED
+    assert NOISE not in "".join(received)

@@ -21,7 +21,7 @@ RULES = {
     """,
     "viewer with an account": "+session-fork",
     "owner": """
-        +session-rename +session-duplicate +session-delete +share +link-create +link-revoke +present
+        +session-rename +session-duplicate +session-delete +share +link-create +link-revoke +link-allow +present
         +run-start +run-stop +lane-stop +run-restore +exchange-retry +capture-dialect
         +lane-add lane lane-preview +lane-save +lane-clone +lane-remove +lane-models +portability-as-authored
         +prompt-save prompt-tool-choice tool-mock +tool-mock-save +tool-mock-remove

@@ -109,6 +109,9 @@ def _read_assignment(text: bytes, lowered: bytes, ending: re.Match[bytes]) -> Si
     if not (match := pattern.match(text, scheme.end() if scheme else at)):
         return None
     value = _text(text, *match.span())
+    if (sign == b">" and not text.startswith(b"</", match.end())) or _letters(value) in _letters(name):
+        # A tag that never closes is a placeholder, and `REFRESH_TOKEN = "refresh_token"` only names a field.
+        return None
     if pattern is _BARE_VALUE:
         is_literal = in_query or sign == b">" or (sign == b"=" and name.isupper() and not value.startswith(("/", "~")))
         if text[match.end() : match.end() + 1] in (b"(", b"[") or (not is_literal and _CODE.fullmatch(value[:100])):
@@ -163,6 +166,10 @@ def _value_of(name: str) -> str:
         re.fullmatch(r"[\w.-]+", name, re.ASCII) and not looks_random(name) and not any(find_tokens(name.encode()))
     )
     return f"the value of `{name.strip('.-')}`" if is_safe else "the value of a credential's field"
+
+
+def _letters(text: str) -> str:
+    return text[: 2 * _LONGEST_NAME].lower().replace("_", "").replace("-", "")
 
 
 def _text(text: bytes, start: int, end: int) -> str:

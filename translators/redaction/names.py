@@ -40,7 +40,7 @@ _PLACEHOLDER = re.compile(
     r"|(?:example|sample|dummy|test|fake)(?:[-_ ][-_ a-z]*)?|os\.environ.*|env[:.]\w+"
     r"|(?:[a-z]+-){0,3}(?:key|token|secret|password|passphrase|credential|authorization)-\d"
     r"|str|string|text|number|integer|bool|boolean|object|none|null|true|false|undefined|required|optional|hidden"
-    r"|include|omit|same-origin|bearer|basic|token|api[-_]?key|password|empty|unused|not[-_]needed|ollama|lm-studio)",
+    r"|include|omit|same-origin|bearer|basic|token|api[-_]?key|password|pass|empty|unused|not[-_]needed|ollama|lm-studio)",
     re.DOTALL,
 )
 _RANDOM = re.compile(r"\d[A-Za-z]++\d|[A-Za-z]\d++[A-Za-z]|[A-Za-z]{8}\d{4}|\d{4}[A-Za-z]{6}")

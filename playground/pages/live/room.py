@@ -153,6 +153,9 @@ class Room:
     async def _repaint(self) -> None:
         self._board_is_stale, self._checked_at = False, monotonic()
         rendering = await database.work(self._render)
+        if not self.access.can_edit:
+            # The board may show a run that began, with a credential in it, after access was checked.
+            await database.work(self._reopen)
         self._followers = {e.id: self._followers.get(e.id) or Follower(e) for e in rendering.active}
         # The audience may have changed since the thread rendered it.
         rendering.sections["audience"] = self._render_audience()

@@ -1,5 +1,7 @@
 """Export and import."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
@@ -10,6 +12,7 @@ from playground.access.sessions import Access
 from playground.base.refusal import Refusal
 from playground.pages.support.guards import viewer_reads
 from playground.pages.support.users import acting_user
+from playground.runs.credentials import credentials_in, list_credentials
 from playground.session_files.format import json_schema
 from playground.session_files.packing import pack
 from playground.session_files.reading import read_session_file
@@ -23,9 +26,16 @@ from translators.limits import MAX_IMPORT_BYTES, MEGABYTE
 def export(request: HttpRequest, access: Access) -> HttpResponse:
     """`?runs=N` keeps the newest N runs, and `?compact` writes repeated bytes once even where they would fit.
 
-    A file that import would refuse is sent only with `?anyway`.
+    A file that import would refuse is sent only with `?anyway`. Credentials are masked unless
+    `?credentials=keep`, and a browser is asked first.
     """
-    file = pack(access.session, _read_run_count(request.GET.get("runs")))
+    if (choice := request.GET.get("credentials")) not in (None, "mask", "keep"):
+        raise Refusal("`credentials` is `mask` or `keep`.")
+    is_browser = "text/html" in request.headers.get("Accept", "")
+    if choice is None and is_browser and (found := credentials_in(access.session)):
+        context: dict[str, Any] = {"access": access, "listed_credentials": list_credentials(found)}
+        return render(request, "sharing/export_refused.html", context, status=409)
+    file = pack(access.session, _read_run_count(request.GET.get("runs")), keeps_credentials=choice == "keep")
     data = write_compact(file)
     if "anyway" not in request.GET:
         try:
@@ -34,7 +44,8 @@ def export(request: HttpRequest, access: Access) -> HttpResponse:
             count = len(file.runs)
             fewer = sorted({each for each in (count // 2, 1) if 0 < each < count}, reverse=True)
             context = {"access": access, "reason": str(error), "megabytes": len(data) / MEGABYTE, "fewer": fewer}
-            return render(request, "sharing/export_refused.html", context | {"run_count": count}, status=409)
+            context |= {"run_count": count, "credentials_query": f"&credentials={choice}" if choice else ""}
+            return render(request, "sharing/export_refused.html", context, status=409)
     if "compact" not in request.GET:
         data = write_inline(file) or data
     name = f"{slugify(file.title, allow_unicode=True)[:60] or 'session'}.toolwire.json"

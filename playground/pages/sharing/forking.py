@@ -20,7 +20,8 @@ SUFFIX = " (fork)"
 def fork(request: HttpRequest, access: Access) -> HttpResponse:
     if needs_sign_in(request.user):
         return go_to(request, redirect_to_login(reverse("session-fork-offer", args=[access.key])).url)
-    file = pack(access.session)
+    # The link would be paused if it held any that its owner has not chosen to show.
+    file = pack(access.session, keeps_credentials=True)
     file.title = file.title[: MAX_TITLE_LENGTH - len(SUFFIX)] + SUFFIX
     return go_to(request, restore(file, acting_user(request)).get_absolute_url())
 

@@ -6,6 +6,7 @@ from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
+from playground.access.sessions import LinkPaused
 from playground.base.refusal import Refusal
 from playground.pages.support.responses import is_htmx, notice, respond
 from translators.limits import MAX_IMPORT_BYTES, MEGABYTE
@@ -38,6 +39,8 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, LinkPaused):
+        return show_refusal(request, Refusal(str(exception), status=HTTPStatus.LOCKED))
     message = "There is nothing here. It may have been deleted, or its link revoked or expired."
     return show_refusal(request, Refusal(message, status=404))
 

@@ -46,6 +46,11 @@ def _guard(view: SessionView, opener: Callable[[Visitor, str], Access]) -> View:
         if needs_sign_in(request.user) and not is_token(key) and request.method == "GET" and not is_htmx(request):
             # Whether or not the session exists, so that the answer tells a stranger nothing.
             return redirect_to_login(request.get_full_path())
-        return view(request, opener(request.user, key), **arguments)
+        access = opener(request.user, key)
+        response = view(request, access, **arguments)
+        if not access.can_edit and not access.is_snapshot and request.method == "GET":
+            # The view may have read a run that began, with a credential in it, after the check.
+            opener(request.user, key)
+        return response
 
     return guarded

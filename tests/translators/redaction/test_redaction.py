@@ -75,6 +75,7 @@ ORDINARY = [
     f"task-{NOISE} sk-fading-circle-container hf_hub_download_with_retries PWD=/home/ada",
     "git@github.com:a/b.git ssh://git@host/a https://a.example:8080/@ada postgres://app:${PASSWORD}@db",
     '{"api_key": "api-key-1", "password": "password-1"}',
+    'GRANT_REFRESH_TOKEN = "refresh_token"; proxy = "socks5://<user>:<password>@proxy-host"',
     "https://a.example/commit/" + "a1" * 20,
     "-----BEGIN PRIVATE " + "KEY-----\n...\n-----END PRIVATE KEY-----",
 ]
