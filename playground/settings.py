@@ -104,19 +104,15 @@ TEMPLATES = [
         "OPTIONS": {
             "builtins": ["django.templatetags.static", "playground.pages.support.filters"],
             "libraries": {
-                "captures": "playground.pages.captures.filters",
                 "cards": "playground.pages.board.filters",
                 "comparison": "playground.pages.comparison.filters",
-                "conversations": "playground.pages.conversations.filters",
-                "portability": "playground.pages.portability.filters",
-                "sharing": "playground.pages.sharing.filters",
                 "timeline": "playground.pages.inspector.filters",
-                "tool_list": "playground.pages.tools.filters",
                 "trials": "playground.pages.trials.filters",
             },
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
+                "playground.pages.accounts.context.visitor",
             ],
         },
     }

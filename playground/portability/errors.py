@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from playground.runs.models import Exchange
 from playground.sessions.draft import Draft
-from translators.cache import SizedCache
 from translators.conversation import Conversation
 from translators.decoding import Decoder
 from translators.registry import DEFAULT_DIALECT
@@ -17,21 +16,14 @@ from translators.target import Target
 MAX_ERROR_CHARACTERS = 100_000
 # Someone else's program sent the tools untranslated. Every provider's way of counting fits this flat list.
 _AS_AUTHORED = Target(DEFAULT_DIALECT, as_authored=True)
-# Boards repaint often, and an ended exchange never changes.
-_places: SizedCache[list[Location]] = SizedCache(10_000)
 
 
 def places_in_exchange(exchange: Exchange) -> list[Location]:
     error = exchange.reply.error
     if error is None or not exchange.conversation.tools:
         return []
-    key = (exchange.id, exchange.started_at)
-    places = _places.get(key)
-    if places is None:
-        body = json.loads(bytes(exchange.request_body) or b"{}")
-        places = locate_error(error, body, exchange.conversation.tools, exchange.target)
-        _places.put(key, places, 1 + len(places))
-    return places
+    body = json.loads(bytes(exchange.request_body) or b"{}")
+    return locate_error(error, body, exchange.conversation.tools, exchange.target)
 
 
 def places_in_text(text: str, draft: Draft) -> list[Location]:

@@ -14,6 +14,8 @@ import "./tools.js";
 import "./importing.js";
 import "./portability.js";
 import "./conversations.js";
+import "./folds.js";
+import "./history-edits.js";
 import "./inspector.js";
 import "./captures.js";
 import "./sharing.js";

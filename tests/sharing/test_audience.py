@@ -11,6 +11,8 @@ from django.utils import timezone
 
 from playground.access.sessions import open_session
 from playground.base.bus import Watching, bus
+from playground.pages.board import renderer
+from playground.pages.board.renderer import BoardSubject
 from playground.pages.live import room as room_module
 from playground.pages.live.rooms import rooms
 from playground.pages.live.viewer import ACCESS_ENDED, Viewer
@@ -30,7 +32,7 @@ def join(engine, monkeypatch):
 
     async def enter(access):
         viewer = Viewer()
-        joined.append((viewer, rooms.join(viewer, AnonymousUser(), access, None)))
+        joined.append((viewer, rooms.join(viewer, AnonymousUser(), access, BoardSubject())))
         await viewer.next_message()
         return viewer
 
@@ -54,8 +56,8 @@ def receive(engine, viewer, text):
 def test_a_crowd_costs_one_rendering_and_is_counted_with_other_processes(client, engine, join, monkeypatch):
     session = make_session()
     token, owner = share(client, session), join(session.id)
-    loads, load_board = [], room_module.load_board
-    monkeypatch.setattr(room_module, "load_board", lambda *arguments: loads.append(1) or load_board(*arguments))
+    loads, load_board = [], renderer.load_board
+    monkeypatch.setattr(renderer, "load_board", lambda *arguments: loads.append(1) or load_board(*arguments))
     for _ in range(20):
         join(token)
     receive(engine, owner, "20 watching")

@@ -15,6 +15,7 @@ RULES = {
     "connection's owner": "connection +connection +connection-delete +connection-test",
     "viewer": """
         session run-history session-export session-fork-offer compare compare-runs branches
+        transcript inputs-unfold inputs-tool
         portability portability-refresh +portability-locate
         exchange exchange-request exchange-frames exchange-reply exchange-findings exchange-timeline exchange-code
         exchange-rows exchange-seek exchange-replay exchange-download exchange-download-frame
@@ -24,8 +25,8 @@ RULES = {
         +session-rename +session-duplicate +session-delete +share +link-create +link-revoke +link-allow +present
         +run-start +run-stop +lane-stop +run-restore +exchange-retry +capture-dialect
         +lane-add lane lane-preview +lane-save +lane-clone +lane-remove +lane-models +portability-as-authored
-        +prompt-save prompt-tool-choice tool-mock +tool-mock-save +tool-mock-remove
-        +continue-all +continue branch hand-off +hand-off-typed +fork-preview +fork
+        +prompt-save +prompt-unfold prompt-tool-choice tool-mock +tool-mock-save +tool-mock-remove
+        +continue-all +continue branch hand-off +hand-off-typed +fork-preview +fork-unfold +fork
         tools-import +tools-import-preview +tools-import-add tool-export tool-export-preview tool-export-download
         +tool-add +tool-switch +tool-restore tool-field tool +tool-save +tool-duplicate +tool-delete
         +expect-this expectation +expectation-save +expectation-clear repeat-plan +repeat-start

@@ -1,120 +1,31 @@
 """The board: the lanes of one run of a session, and the strips around them.
 
-The page and its websocket render the same sections. An active exchange's cards are left as a marker, which the
-room fills from its follower.
+The page and its websocket render the same templates from these view models. Use them in a thread: they read the
+database as they are asked.
 """
 
-from dataclasses import dataclass
-from itertools import groupby
-from operator import attrgetter
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from string import ascii_uppercase
 
 from django.http import QueryDict
-from django.template.loader import render_to_string
-from django.utils.safestring import SafeString
 
 from playground.access.lookup import find_run
 from playground.access.sessions import Access
 from playground.base.limits import MAX_LANES
-from playground.connections.endpoints import Endpoint, endpoint_of, list_endpoints
-from playground.pages.board.cards import Card, cards_of
-from playground.pages.lanes.warnings import warnings_before_sending
-from playground.runs.models import ACTIVE_STATES, Exchange, Run, State
-from playground.sessions.draft import Draft, Lane
-from playground.simulator import SCENARIOS
+from playground.comparison.answers import answers_of
+from playground.comparison.verdict import Verdict, give_verdict
+from playground.connections.endpoints import endpoint_of, list_endpoints
+from playground.pages.board.budget import Budget
+from playground.pages.board.column import Column, identify
+from playground.pages.board.inputs import Inputs
+from playground.pages.captures.bar import CaptureBar
+from playground.pages.conversations.inputs import ShownInputs
+from playground.pages.trials.progress import RepeatProgress
+from playground.runs.models import Exchange, Run, State
+from playground.sessions.draft import Draft
 from playground.trials.models import Series
-from playground.trials.tally import Tally, tally_run
-from translators.findings import Finding
-from translators.registry import DIALECTS
-
-# Each template has one root element with this id. Lanes are sections too.
-SECTIONS = {
-    "run-bar": "runs/_run_bar.html",
-    "trial-bar": "trials/_trial_bar.html",
-    "audience": "sharing/_audience.html",
-}
-READ_ONLY_SECTIONS = {"inputs": "sessions/_inputs.html"}
-# The failure box already says these.
-_FAILURE_CODES = {"provider-error", "stream-cut"}
-MAX_TURN_FINDINGS = 6
-MAX_REQUEST_FINDINGS = 50
-
-
-def cards_marker(exchange_id: int) -> SafeString:
-    """Text is always escaped, so no model or user can write this."""
-    return SafeString(f"<!--cards {exchange_id}-->")
-
-
-@dataclass(frozen=True)
-class Turn:
-    exchange: Exchange
-
-    @property
-    def marker(self) -> SafeString:
-        return cards_marker(self.exchange.id)
-
-    @property
-    def cards(self) -> list[Card]:
-        return cards_of(self.exchange.progress, self.exchange)
-
-    @property
-    def findings(self) -> list[Finding]:
-        """Those of the reply that no card and no failure box shows."""
-        findings = self.exchange.reply.findings
-        return [f for f in findings if f.call_id is None and f.code not in _FAILURE_CODES][:MAX_TURN_FINDINGS]
-
-    @property
-    def refusal_causes(self) -> list[Finding]:
-        """What was known to be wrong with a request that got a 400. A row of one code gives its first."""
-        findings = self.exchange.request_findings[:MAX_REQUEST_FINDINGS] if self.exchange.status == 400 else []
-        errors = (finding for finding in findings if finding.severity == "error")
-        return [next(alike) for _, alike in groupby(errors, attrgetter("code"))]
-
-
-@dataclass(frozen=True)
-class Column:
-    letter: str
-    lane: Lane
-    endpoint: Endpoint
-    turns: list[Turn]
-    warnings: tuple[Finding, ...]
-    # In a repeat, these take the place of the turns; `series` is set while it is under way.
-    tally: Tally | None = None
-    series: Series | None = None
-
-    @property
-    def exchanges(self) -> list[Exchange]:
-        return [turn.exchange for turn in self.turns]
-
-    @property
-    def is_active(self) -> bool:
-        return self.state in ACTIVE_STATES
-
-    @property
-    def id(self) -> str:
-        return f"lane-{self.lane.id}"
-
-    @property
-    def last(self) -> Exchange | None:
-        return self.turns[-1].exchange if self.turns else None
-
-    @property
-    def state(self) -> str:
-        if self.series:
-            return State.STREAMING
-        if self.tally:
-            is_whole = len(self.tally.trials) == self.tally.planned
-            return (State.DONE if self.tally.judged else State.FAILED) if is_whole else State.CANCELLED
-        return self.last.state if self.last else "idle"
-
-    @property
-    def scenario(self) -> str:
-        """What a simulated lane will do."""
-        return SCENARIOS[self.lane.model].description if self.lane.simulated and self.lane.model in SCENARIOS else ""
-
-    @property
-    def dialect_label(self) -> str:
-        return DIALECTS[self.lane.dialect].label
+from playground.trials.tally import tally_run
 
 
 @dataclass(frozen=True)
@@ -123,28 +34,25 @@ class Board:
     run: Run | None
     # Whether the page shows one chosen run, with its inputs, in place of following the latest.
     is_pinned: bool
-    inputs: Draft
+    inputs: Inputs
     columns: list[Column]
+    budget: Budget = field(default_factory=Budget)
+
+    @property
+    def draft(self) -> Draft:
+        return self.inputs.draft
 
     @property
     def is_editable(self) -> bool:
         return self.access.can_edit and not self.is_pinned
 
     @property
-    def is_capture(self) -> bool:
-        return self.is_pinned and any(column.last and column.last.is_pasted for column in self.columns)
-
-    @property
     def has_room(self) -> bool:
-        return len(self.inputs.lanes) < MAX_LANES
+        return len(self.draft.lanes) < MAX_LANES
 
     @property
     def is_running(self) -> bool:
         return any(column.is_active for column in self.columns)
-
-    @property
-    def inputs_changed(self) -> bool:
-        return self.run is not None and self.run.inputs.conversation() != self.inputs.conversation()
 
     @property
     def active_exchanges(self) -> list[Exchange]:
@@ -154,16 +62,58 @@ class Board:
             exchange.conversation = exchange.conversation
         return active
 
-    def render_sections(self) -> dict[str, SafeString]:
-        sections = SECTIONS if self.is_editable else SECTIONS | READ_ONLY_SECTIONS
-        return {element_id: self._render(template) for element_id, template in sections.items()}
+    @property
+    def inputs_changed(self) -> bool:
+        if self.run is None:
+            return False
+        key = "edited", self.run.id, self.run.created_at, self.inputs.conversation_digest
+        return self.budget.afford(key, self.inputs.reading_cost, partial(_differs, self.run, self.draft), False)
 
-    def render_lanes(self) -> dict[str, SafeString]:
-        lanes = {column.id: self._render("lanes/_lane.html", column=column) for column in self.columns}
-        return lanes or {"no-lanes": self._render("lanes/_none.html")}
+    @property
+    def shown_inputs(self) -> ShownInputs:
+        if self.run and self.is_pinned:
+            return ShownInputs.of(self.draft, self.run.number)
+        return ShownInputs.of(self.draft, None, self.inputs.outline)
 
-    def _render(self, template: str, **context: object) -> SafeString:
-        return SafeString(render_to_string(template, {"access": self.access, "board": self, **context}).strip())
+    @property
+    def capture(self) -> CaptureBar | None:
+        pasted = (column.last for column in self.columns if column.last and column.last.is_pasted)
+        return next(map(CaptureBar, pasted), None) if self.is_pinned else None
+
+    @cached_property
+    def repeat(self) -> RepeatProgress | None:
+        if self.run is None or self.run.trials == 1:
+            return None
+        return RepeatProgress.of([column.tally for column in self.columns if column.tally])
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """None until two lanes have something to compare."""
+        threads = {column.letter: column.exchanges for column in self.columns if column.exchanges}
+        if self.is_running or len(threads) < 2:
+            return None
+        key = "verdict", *((letter, identify(thread[-1])) for letter, thread in threads.items())
+        # Only a lane that took over from another has its request read.
+        cost = self.inputs.reading_cost * sum(bool(thread[0].parent_id) for thread in threads.values())
+        return self.budget.afford(key, cost, partial(_verdict_on, threads), None)
+
+    @cached_property
+    def awaiting_results(self) -> set[str]:
+        """The ids of the lanes whose last reply has calls to answer."""
+        return {column.id for column in self.columns if (last := self.open_turn(column)) and last.reply.tool_calls}
+
+    def open_turn(self, column: Column) -> Exchange | None:
+        """The lane's last exchange, if it is waiting for an answer."""
+        return column.last if self.is_editable and column.last and column.last.state == State.DONE else None
+
+
+def _differs(run: Run, draft: Draft) -> bool:
+    return run.inputs.conversation() != draft.conversation()
+
+
+def _verdict_on(threads: dict[str, list[Exchange]]) -> Verdict | None:
+    answers = answers_of({**threads})
+    return give_verdict(answers) if len(answers) > 1 else None
 
 
 def read_run_number(query: QueryDict) -> int | None:
@@ -171,28 +121,29 @@ def read_run_number(query: QueryDict) -> int | None:
     return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else None
 
 
-def load_board(access: Access, run_number: int | None = None) -> Board:
-    """With no number: the session's lanes as they are now, showing the latest run."""
+def load_board(access: Access, run_number: int | None = None, inputs: Inputs | None = None) -> Board:
+    """With no number: the session's lanes as they are now, showing the latest run.
+
+    Pass the `inputs` of an earlier board if they are known to be the same.
+    """
     session = access.session
     run = session.runs.order_by("-number").first() if run_number is None else find_run(access, run_number)
     is_pinned = run_number is not None
-    inputs = run.inputs if run and is_pinned else session.draft
+    inputs = inputs or Inputs(run.inputs if run and is_pinned else session.draft)
     repeat = run if run and run.trials > 1 else None
     threads = load_threads(run) if run and not repeat else {}
-    tallies, series = (tally_run(repeat, inputs.expectation), Series.under_way(repeat)) if repeat else ({}, {})
-    lanes = {lane.id: lane for lane in inputs.lanes}
+    tallies, series = (tally_run(repeat, inputs.draft.expectation), Series.under_way(repeat)) if repeat else ({}, {})
+    lanes = {lane.id: lane for lane in inputs.draft.lanes}
     if is_pinned:
         # A lane can be changed or added, by a retry or a hand-off, after its run began.
         lanes |= {lane_id: thread[-1].lane for lane_id, thread in threads.items()}
-    endpoints, conversation = list_endpoints(session.owner), inputs.conversation()
-    warnings = warnings_before_sending(conversation, list(lanes.values())) if access.can_edit and not is_pinned else {}
+    endpoints = list_endpoints(session.owner)
     columns = [
         Column(
             letter=letter,
             lane=lane,
             endpoint=endpoint_of(lane, endpoints),
-            turns=[Turn(exchange) for exchange in threads.get(lane.id, ())],
-            warnings=warnings.get(lane.id, ()),
+            exchanges=threads.get(lane.id, []),
             tally=tallies.get(lane.id),
             series=series.get(lane.id),
         )

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from playground.base.json_values import flatten
+from playground.pages.conversations.results import ResultBox
 from playground.runs.models import Exchange
 from playground.runs.progress import Block, Progress
 from translators.decoding.partial_json import parse_prefix
@@ -42,6 +43,12 @@ class Card:
     findings: tuple[Finding, ...] = ()
     # False when the request's tools are unknown, as in a pasted response.
     is_checked: bool = True
+    # Set on a call that is waiting for its result.
+    result: ResultBox | None = None
+
+    @property
+    def has_text(self) -> bool:
+        return self.block.kind != "native"
 
     @property
     def verdict(self) -> tuple[str, str]:
@@ -68,8 +75,12 @@ class Card:
         return [ValueRow(pointer, clip_json(leaf), pointer in wrong) for pointer, leaf in leaves]
 
 
-def cards_of(progress: Progress, exchange: Exchange, prefix: str = "x") -> list[Card]:
-    """A second view of an exchange on the same page needs a prefix of its own."""
+def cards_of(progress: Progress, exchange: Exchange, prefix: str = "x", *, has_tools: bool | None = None) -> list[Card]:
+    """A second view of an exchange on the same page needs a prefix of its own.
+
+    With `has_tools`, the request is not read.
+    """
+    is_checked = bool(exchange.conversation.tools) if has_tools is None else has_tools
     by_call: dict[str | None, list[Finding]] = {}
     for finding in progress.findings:
         by_call.setdefault(finding.call_id, []).append(finding)
@@ -80,7 +91,7 @@ def cards_of(progress: Progress, exchange: Exchange, prefix: str = "x") -> list[
             block=block,
             call=progress.calls.get(block.call_id),
             findings=tuple(by_call.get(block.call_id, ())),
-            is_checked=bool(exchange.conversation.tools),
+            is_checked=is_checked,
         )
         for part, block in progress.blocks.items()
     ]

@@ -9,7 +9,8 @@ from playground.pages.board import markup
 from playground.pages.board.cards import PREVIEW_CHARACTERS, Card, ValueRow, cards_of
 from playground.pages.support.responses import partial
 from playground.runs.models import Exchange
-from playground.runs.progress import Progress
+from playground.runs.progress import Block, Progress
+from translators.conversation import Conversation
 from translators.decoding import Decoder
 from translators.events import ArgumentsDelta, ReasoningDelta, TextDelta
 
@@ -24,21 +25,21 @@ class _Painted(NamedTuple):
 
     head: tuple[object, ...]
     characters: int
-    fragments: int
-    pages: int
-    last_page_length: int
+    extent: markup.Extent
 
     @classmethod
     def of(cls, card: Card) -> "_Painted":
-        block, pages = card.block, card.block.pages
+        block = card.block
         head = (block.name, block.provider_id, card.call is None, len(card.findings))
-        return cls(head, block.characters, len(block.fragments), len(pages), len(pages[-1]) if pages else 0)
+        return cls(head, block.characters, markup.Extent.of(block))
 
 
 class Follower:
     def __init__(self, exchange: Exchange) -> None:
+        """Make it in a thread. It reads the request's tools here, so that it never reads on the event loop."""
         self.offset = 0
-        self._exchange = exchange
+        tools_only = Conversation(tools=exchange.conversation.tools)
+        self._exchange = Exchange(id=exchange.id, target=exchange.target, conversation=tools_only)
         self._decoder: Decoder | None = None
         self._progress = Progress()
         self._painted: dict[str, _Painted] = {}
@@ -47,8 +48,12 @@ class Follower:
         self._cards: list[Card] = []
         self._ahead: dict[int, bytes] = {}
 
-    def snapshot(self) -> SafeString:
-        return render_to_string("runs/_cards.html", {"cards": cards_of(self._progress, self._exchange)})
+    def snapshot(self, *, is_bare: bool = False) -> SafeString:
+        return render_to_string("runs/_cards.html", {"cards": self._cards, "is_bare": is_bare})
+
+    @property
+    def texts(self) -> dict[str, Block]:
+        return {card.id: card.block for card in self._cards if card.has_text}
 
     @property
     def has_gap(self) -> bool:
@@ -94,7 +99,7 @@ class Follower:
             )
         if before == now:
             return ""
-        updates = _appends(card, before)
+        updates = markup.appends(card.id, before.extent, card.block)
         if before.head != now.head:
             updates.append(partial(f"{card.id}-head", render_to_string("runs/_call_head.html", {"card": card})))
             updates.append(partial(f"{card.id}-findings", render_to_string("runs/_call_findings.html", {"card": card})))
@@ -114,15 +119,3 @@ class Follower:
         rows = card.rows
         self._values[card.id] = rows, length
         return "" if parsed and rows == shown else partial(f"{card.id}-value", markup.rows_html(rows), "innerMorph")
-
-
-def _appends(card: Card, before: _Painted) -> list[str]:
-    block = card.block
-    updates: list[str] = []
-    if fragments := block.fragments[before.fragments :]:
-        updates.append(partial(f"{card.id}-fragments", markup.fragments_html(fragments), "beforeend"))
-    if before.pages and (rest_of_page := block.pages[before.pages - 1][before.last_page_length :]):
-        updates.append(partial(f"{card.id}-p{before.pages - 1}", markup.text_html(rest_of_page), "beforeend"))
-    if len(block.pages) > before.pages:
-        updates.append(partial(f"{card.id}-text", markup.pages_html(card, before.pages), "beforeend"))
-    return updates

@@ -76,7 +76,7 @@ def _bars(answers: list[Answer], measures: dict[str, str]) -> dict[str, list[Bar
 
 def _rates(access: Access, boards: list[Board]) -> list[dict[str, Any]]:
     """Each lane's tallies, run by run. All are judged by one expectation, or the rates could not be compared."""
-    expectation = access.session.draft.expectation or boards[-1].inputs.expectation
+    expectation = access.session.draft.expectation or boards[-1].draft.expectation
     tallies = [tally_run(board.run, expectation) for board in boards if board.run]
     columns = {column.lane.id: column for board in boards for column in board.columns}
     rates = []

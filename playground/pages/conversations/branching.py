@@ -1,6 +1,6 @@
 """Hand-offs and branches. Both send a history, which can be edited first, to a lane of the user's choice."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,12 +16,13 @@ from playground.engine.planning import Job, check_lane_is_idle, plan_exchange
 from playground.engine.starting import start_job
 from playground.engine.turns import check_can_go_on, history_after, voided_reasoning, with_current_inputs
 from playground.pages.conversations.destination import Destination, read_destination
+from playground.pages.conversations.folding import is_long
 from playground.pages.conversations.hand_off_changes import changes_in, other_findings
 from playground.pages.conversations.history_editor import HistoryEditor
-from playground.pages.conversations.history_form import read_history
-from playground.pages.conversations.prompt import apply_edits, tool_names
+from playground.pages.conversations.history_form import read_branch_history, write_pieces
+from playground.pages.conversations.prompt import press_button
 from playground.pages.conversations.results import typed_history
-from playground.pages.conversations.transcript import leads_to, lines_of
+from playground.pages.conversations.transcript import Transcript, leads_to, transcript_of, whole_history
 from playground.pages.lanes.views import add_lane
 from playground.pages.support.editing import editing
 from playground.pages.support.guards import owner_reads, owner_writes, viewer_reads
@@ -36,6 +37,15 @@ from translators.requests.pairing import Place
 
 _DIALOG = "conversations/_fork.html"
 MAX_BRANCHES_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class BranchEditor(HistoryEditor):
+    source: Sequence[Message] = ()
+
+    @property
+    def carried(self) -> dict[str, str]:
+        return {"pieces": write_pieces(self.messages, self.source)}
 
 
 @dataclass(frozen=True)
@@ -56,24 +66,20 @@ class Branch:
         last = self.messages[-1] if self.messages else None
         return last is None or (last.role == "user" and all(_is_blank(part) for part in last.parts))
 
-    def editor(self, focus: Place | None = None) -> HistoryEditor:
-        url = reverse("fork-preview", args=[self.access.key, self.source.id])
-        return HistoryEditor("fork-history", url, self.messages, tool_names(self.access.session.draft), focus)
+    def dialog(self, **more: Any) -> dict[str, Any]:
+        """A long history takes a while to encode, so its dialog opens first and then asks what changes on the way."""
+        return self.context() | ({"is_pending": True} if is_long(self.messages) else self.changes()) | more
 
-    def context(self, **more: Any) -> dict[str, Any]:
+    def context(self) -> dict[str, Any]:
+        covers_turns = self.source.run.exchanges.filter(lane_id=self.destination.lane.id).exists()
+        return {"access": self.access, "branch": self, "destination": self.destination, "covers_turns": covers_turns}
+
+    def changes(self) -> dict[str, Any]:
         conversation = with_current_inputs(self.messages, self.access.session.draft)
         lane = self.destination.lane
         target = self.destination.endpoint.target_for(lane)
         sent, voided = encode_request(conversation, target), voided_reasoning(self.source, conversation, target)
-        return {
-            "access": self.access,
-            "branch": self,
-            "destination": self.destination,
-            "changes": changes_in(conversation, sent),
-            "findings": [*filter(None, [voided]), *other_findings(sent)],
-            "covers_turns": self.source.run.exchanges.filter(lane_id=lane.id).exists(),
-            **more,
-        }
+        return {"changes": changes_in(conversation, sent), "findings": [*filter(None, [voided]), *other_findings(sent)]}
 
     def plan(self) -> Job:
         run, lane = self.source.run, self.destination.lane
@@ -99,12 +105,28 @@ def _is_blank(part: object) -> bool:
     return isinstance(part, Text) and not part.text.strip()
 
 
+def _editor(
+    access: Access,
+    source: Exchange,
+    messages: Sequence[Message],
+    focus: Place | None = None,
+    opened: Collection[int] = (),
+) -> HistoryEditor:
+    url = reverse("fork-preview", args=[access.key, source.id])
+    return BranchEditor("fork-history", url, messages, focus, opened, _source_history(source))
+
+
+def _source_history(source: Exchange) -> Sequence[Message]:
+    """What the form may refer to. A reply that is not whole can still change, and is never sent on."""
+    return history_after(source) if source.state == State.DONE else source.conversation.messages
+
+
 @owner_reads
 def show_branch(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
     source = find_exchange(access, exchange_id)
     branch = Branch.read(access, source, source.conversation.messages or user_says(""), QueryDict())
-    editor = branch.editor((len(branch.messages) - 1, 0))
-    return show_panel(request, access, "dialog", _DIALOG, branch.context(is_branch=True, editor=editor))
+    editor = _editor(access, source, branch.messages, (len(branch.messages) - 1, 0))
+    return show_panel(request, access, "dialog", _DIALOG, branch.dialog(is_branch=True, editor=editor))
 
 
 @owner_reads
@@ -128,15 +150,17 @@ def _hand_off_context(request: HttpRequest, access: Access, exchange_id: int) ->
         if messages[-1].role == "assistant":
             messages, focus = (*messages, *user_says("")), (len(messages), 0)
     branch = Branch.read(access, source, messages, QueryDict())
-    return branch.context(editor=branch.editor(focus))
+    return branch.dialog(editor=_editor(access, source, messages, focus))
 
 
 @owner_writes
 def preview(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
-    messages, focus = apply_edits(request, access.session.draft)
-    branch = Branch.read(access, find_exchange(access, exchange_id), messages, request.POST)
-    context, editor = branch.context(), branch.editor(focus)
-    updates = [editor.redraw()] if "action" in request.POST else editor.update_problems()
+    source = find_exchange(access, exchange_id)
+    posted = read_branch_history(request.POST, _source_history(source))
+    focus = press_button(request, posted, access.session.draft)
+    branch = Branch.read(access, source, posted.messages, request.POST)
+    context, editor = branch.context() | branch.changes(), _editor(access, source, posted.messages, focus, posted.shown)
+    updates = [editor.redraw()] if "action" in request.POST else editor.update_problems(posted)
     if branch.destination.shape != request.POST.get("shape"):
         updates.append(partial("fork-target", render_to_string("conversations/_target.html", context), "outerHTML"))
     outcome = render_to_string("conversations/_crossing.html", context)
@@ -144,10 +168,18 @@ def preview(request: HttpRequest, access: Access, exchange_id: int) -> HttpRespo
 
 
 @owner_writes
+def unfold(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
+    source = find_exchange(access, exchange_id)
+    posted = read_branch_history(request.POST, _source_history(source))
+    return respond(_editor(access, source, posted.messages).unfold(request.GET, posted))
+
+
+@owner_writes
 def send(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
     source = find_exchange(access, exchange_id)
     try:
-        job = _plan(request, Branch.read(access, source, read_history(request.POST), request.POST))
+        messages = read_branch_history(request.POST, _source_history(source)).messages
+        job = _plan(request, Branch.read(access, source, messages, request.POST))
     except Refusal as refusal:
         # A notice would lie behind the dialog.
         return respond(partial("fork-error", str(refusal), "innerHTML"))
@@ -172,8 +204,11 @@ def branches(request: HttpRequest, access: Access, exchange_id: int) -> HttpResp
     member = find_exchange(access, exchange_id)
     in_lane = member.run.exchanges.filter(lane_id=member.lane_id)
     ends = in_lane.exclude(id__in=in_lane.exclude(parent=None).values("parent_id"))
-    shown = [
-        (end, lines_of(history_after(end) if end.reply.parts else end.conversation.messages))
-        for end in ends.order_by("-id")[:MAX_BRANCHES_SHOWN]
-    ]
+    shown: list[tuple[Exchange, Transcript | None]] = []
+    is_deferred = False
+    for end in ends.order_by("-id")[:MAX_BRANCHES_SHOWN]:
+        # Each history has to be read whole, so after a long one the others load as they come into view.
+        messages = () if is_deferred else whole_history(end)
+        shown.append((end, None if is_deferred else transcript_of(end, "branch", messages)))
+        is_deferred = is_deferred or is_long(messages)
     return show_panel(request, access, "dialog", "conversations/_branches.html", {"ends": shown, "count": ends.count()})

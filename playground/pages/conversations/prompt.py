@@ -1,8 +1,8 @@
 """The prompt editor: what all lanes are sent, beside the tools."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
@@ -12,8 +12,10 @@ from django.urls import reverse
 from playground.access.sessions import Access
 from playground.base.limits import MAX_TURNS
 from playground.engine.result_content import as_typed
+from playground.pages.conversations.folding import SYSTEM, FoldedText
 from playground.pages.conversations.history_editor import HistoryEditor
-from playground.pages.conversations.history_form import read_history, rearrange
+from playground.pages.conversations.history_form import PostedHistory, read_prompt_history
+from playground.pages.conversations.outline import Outline
 from playground.pages.support.editing import editing
 from playground.pages.support.guards import owner_reads, owner_writes
 from playground.pages.support.responses import partial, respond
@@ -69,16 +71,48 @@ def tool_names(draft: Draft) -> list[str]:
     return list(dict.fromkeys(entry.tool.name for entry in draft.tools if entry.enabled))
 
 
-def prompt_editor(access: Access, focus: Place | None = None) -> HistoryEditor:
-    draft = access.session.draft
+@dataclass(frozen=True)
+class PromptEditor(HistoryEditor):
+    # Of `messages`, where the caller has it already.
+    outline: Outline | None = None
+
+    @property
+    def carried(self) -> dict[str, str]:
+        return {"outline": (self.outline or Outline.of(self.messages)).text}
+
+
+@dataclass(frozen=True)
+class PromptForm:
+    draft: Draft
+    editor: HistoryEditor
+
+    @classmethod
+    def of(cls, access: Access, outline: Outline) -> "PromptForm":
+        draft = access.session.draft
+        return cls(draft, replace(_editor(access), outline=outline if draft.messages else None))
+
+    @property
+    def choice(self) -> ChoiceField:
+        return choice_field(self.draft)
+
+    @property
+    def folded_system(self) -> FoldedText | None:
+        return self.editor.folding.fold_text(SYSTEM, self.draft.system)
+
+
+def press_button(request: HttpRequest, posted: PostedHistory, draft: Draft) -> Place | None:
+    """Apply the button that was pressed, if one was, and return the part to type in next."""
+    action = request.POST.get("action")
+    return posted.rearrange(action, next(iter(tool_names(draft)), "")) if action else None
+
+
+def _history_of(draft: Draft) -> Sequence[Message]:
+    return draft.messages or user_says("")
+
+
+def _editor(access: Access, focus: Place | None = None, opened: Collection[int] = ()) -> PromptEditor:
     url = reverse("prompt-save", args=[access.key])
-    return HistoryEditor("prompt-history", url, draft.messages or user_says(""), tool_names(draft), focus)
-
-
-def apply_edits(request: HttpRequest, draft: Draft) -> tuple[list[Message], Place | None]:
-    """The history in a posted editor, after the button that was pressed, and the part to type in next."""
-    messages, action = read_history(request.POST), request.POST.get("action")
-    return messages, rearrange(messages, action, next(iter(tool_names(draft)), "")) if action else None
+    return PromptEditor("prompt-history", url, _history_of(access.session.draft), focus, opened)
 
 
 @owner_writes
@@ -86,15 +120,27 @@ def save(request: HttpRequest, access: Access) -> HttpResponse:
     form = SettingsForm(request.POST)
     form.is_valid()
     with editing(request, access) as draft:
-        draft.messages, focus = apply_edits(request, draft)
+        posted = read_prompt_history(request.POST, _history_of(draft))
+        focus = press_button(request, posted, draft)
+        draft.messages = posted.messages
         if (system := as_typed(request.POST.get("system", draft.system))) != as_typed(draft.system):
             draft.system = system
         for name, value in form.cleaned_data.items():
             setattr(draft, name, value)
-    editor = prompt_editor(access, focus)
-    updates = [editor.redraw()] if "action" in request.POST else editor.update_problems()
+    editor = _editor(access, focus, [posted.places[index] for index in posted.shown])
+    updates = [editor.redraw()] if "action" in request.POST else editor.update_problems(posted)
     limit_error = " ".join(map(str, form["turn_limit"].errors))
     return respond(*updates, partial("turn_limit-error", limit_error, "innerHTML"), saved=form.is_valid())
+
+
+@owner_writes
+def unfold(request: HttpRequest, access: Access) -> HttpResponse:
+    """It saves nothing. It is a POST because the form's outline is too long for an address."""
+    draft, editor = access.session.draft, _editor(access)
+    if request.GET.get("text") == SYSTEM:
+        html = render_to_string("conversations/_system.html", {"draft": draft, "has_focus": True})
+        return respond(partial(editor.folding.text_id(SYSTEM), html, "outerHTML"))
+    return respond(editor.unfold(request.GET, read_prompt_history(request.POST, editor.messages)))
 
 
 @owner_reads

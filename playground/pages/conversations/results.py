@@ -1,6 +1,7 @@
 """The result boxes under a lane's last calls, and the strip under them that sends the next turn."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -12,12 +13,12 @@ from playground.engine.auto_continue import automatic_results, wants_results
 from playground.engine.mocks import NoResult, find_mock, mock_result
 from playground.engine.result_content import as_typed, read_content
 from playground.engine.turns import AT_TURN_LIMIT, history_after, turn_number, voided_reasoning, with_current_inputs
-from playground.pages.board.board import Board, Column
-from playground.runs.models import Exchange, State
+from playground.runs.models import Exchange
 from playground.sessions.draft import Draft
 from translators.conversation import Message
 from translators.parts import ToolCall, ToolResult
 from translators.request_codec.wire import as_text
+from translators.target import Target
 
 _COMPARED_LEAVES = 32
 
@@ -66,56 +67,57 @@ def typed_history(exchange: Exchange, data: QueryDict, draft: Draft) -> tuple[Me
     return history_after(exchange, results, as_typed(data.get(f"x{exchange.id}-follow-up", "")))
 
 
-def open_turn(board: Board, column: Column) -> Exchange | None:
-    """The lane's last exchange, if it is waiting for an answer."""
-    return column.last if board.is_editable and column.last and column.last.state == State.DONE else None
+@dataclass(frozen=True)
+class Outlook:
+    """What there is to say before a lane's next turn is sent."""
+
+    limit_reached: str = ""
+    why_loop_stopped: str = ""
+    # Whether a mock or the turn limit was changed after the run began.
+    loop_is_outdated: bool = False
+    cautions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class NextTurn:
-    board: Board
-    column: Column
     exchange: Exchange
-    # Those of the run, which the loop obeys. The board's are the current ones.
-    inputs: Draft
+    outlook: Outlook
+    # Whether another lane is waiting for results too.
+    has_company: bool
 
-    @property
-    def limit_reached(self) -> str:
-        return AT_TURN_LIMIT if turn_number(self.exchange.conversation.messages, self.inputs) >= MAX_TURNS else ""
 
-    @property
-    def why_loop_stopped(self) -> str:
-        if not wants_results(self.exchange, self.inputs):
-            went_on = self.inputs.auto_continue and len(self.column.turns) > 1
-            return "The model made no further call." if went_on else ""
-        try:
-            automatic_results(self.exchange, self.inputs)
-        except NoResult as reason:
-            return str(reason)
-        return ""
+def outlook_of(exchange: Exchange, draft: Draft, target: Target, *, went_on: bool) -> Outlook:
+    """The loop obeys the inputs of its run, and Continue sends those of the draft."""
+    inputs = exchange.run.inputs
+    before, now = (
+        (each.turn_limit, [find_mock(each, call.name) for call in exchange.reply.tool_calls])
+        for each in (inputs, draft)
+    )
+    return Outlook(
+        limit_reached=AT_TURN_LIMIT if turn_number(exchange.conversation.messages, inputs) >= MAX_TURNS else "",
+        why_loop_stopped=_why_loop_stopped(exchange, inputs, went_on=went_on),
+        loop_is_outdated=before != now,
+        cautions=tuple(_cautions(exchange, inputs, draft, target)),
+    )
 
-    @property
-    def loop_is_outdated(self) -> bool:
-        """Whether a mock or the turn limit was changed after the run began."""
-        before, now = (
-            (draft.turn_limit, [find_mock(draft, call.name) for call in self.exchange.reply.tool_calls])
-            for draft in (self.inputs, self.board.inputs)
-        )
-        return before != now
 
-    @property
-    def cautions(self) -> list[str]:
-        draft, target = self.board.inputs, self.column.endpoint.target_for(self.column.lane)
-        voided = voided_reasoning(self.exchange, with_current_inputs(history_after(self.exchange), draft), target)
-        cautions = [voided.message] if voided else []
-        if self.inputs.auto_continue and not draft.auto_continue:
-            cautions.append("Auto-continue stays on until the next Run, so more than one request may follow.")
-        if draft.tool_choice.mode in ("required", "named"):
-            cautions.append("The tool choice forces a call on every turn. Set it to Auto for an answer in text.")
-        return cautions
+def _why_loop_stopped(exchange: Exchange, inputs: Draft, *, went_on: bool) -> str:
+    if not wants_results(exchange, inputs):
+        return "The model made no further call." if inputs.auto_continue and went_on else ""
+    try:
+        automatic_results(exchange, inputs)
+    except NoResult as reason:
+        return str(reason)
+    return ""
 
-    @property
-    def has_company(self) -> bool:
-        """Whether another lane is waiting for results too."""
-        others = (open_turn(self.board, column) for column in self.board.columns if column is not self.column)
-        return any(exchange and exchange.reply.tool_calls for exchange in others)
+
+def _cautions(exchange: Exchange, inputs: Draft, draft: Draft, target: Target) -> Iterator[str]:
+    sent, following = exchange.conversation, with_current_inputs(history_after(exchange), draft)
+    # Continuing leaves the history as it was.
+    is_edited = (following.system, following.tools) != (sent.system, sent.tools)
+    if is_edited and (voided := voided_reasoning(exchange, following, target)):
+        yield voided.message
+    if inputs.auto_continue and not draft.auto_continue:
+        yield "Auto-continue stays on until the next Run, so more than one request may follow."
+    if draft.tool_choice.mode in ("required", "named"):
+        yield "The tool choice forces a call on every turn. Set it to Auto for an answer in text."

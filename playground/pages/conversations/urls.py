@@ -1,9 +1,12 @@
 from django.urls import include, path
 
-from playground.pages.conversations import branching, continuing, mock_editor, prompt
+from playground.pages.conversations import branching, continuing, inputs, mock_editor, prompt, transcript
 
 _IN_SESSION = [
     path("prompt/", prompt.save, name="prompt-save"),
+    path("prompt/unfold/", prompt.unfold, name="prompt-unfold"),
+    path("inputs/unfold/", inputs.unfold, name="inputs-unfold"),
+    path("inputs/tools/<slug:entry_id>/", inputs.show_tool, name="inputs-tool"),
     path("prompt/tool-choice/", prompt.tool_choice, name="prompt-tool-choice"),
     path("mocks/<slug:entry_id>/", mock_editor.show, name="tool-mock"),
     path("mocks/<slug:entry_id>/save/", mock_editor.save, name="tool-mock-save"),
@@ -15,6 +18,8 @@ _IN_SESSION = [
     path("turns/<int:exchange_id>/hand-off/", branching.hand_off, name="hand-off"),
     path("turns/<int:exchange_id>/hand-off/typed/", branching.hand_off_typed, name="hand-off-typed"),
     path("turns/<int:exchange_id>/fork/preview/", branching.preview, name="fork-preview"),
+    path("turns/<int:exchange_id>/fork/preview/unfold/", branching.unfold, name="fork-unfold"),
+    path("turns/<int:exchange_id>/transcript/", transcript.show, name="transcript"),
     path("turns/<int:exchange_id>/fork/", branching.send, name="fork"),
 ]
 

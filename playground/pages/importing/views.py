@@ -14,6 +14,7 @@ from playground.pages.support.guards import owner_reads, owner_writes
 from playground.pages.support.panels import close_panel, show_panel
 from playground.pages.support.responses import notice, partial, respond
 from playground.pages.tools.changes import release_choice
+from playground.pages.tools.listing import ToolList
 from translators.errors import InputError
 from translators.reading import read_tools
 
@@ -48,7 +49,7 @@ def add(request: HttpRequest, access: Access) -> HttpResponse:
         outcomes = merge_tools(draft, tools, on_clash if on_clash in CLASH_CHOICES else "both")
         released = release_choice(draft) if removed else []
     return respond(
-        partial("tools", render_to_string("tools/_list.html", {"access": access}, request)),
+        partial("tools", render_to_string("tools/_list.html", {"access": access, "tools": ToolList(draft.tools)})),
         close_panel("sheet"),
         open_grid(request, access),
         notice(describe_outcomes([*outcomes.items(), ("removed", removed)])),

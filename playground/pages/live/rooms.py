@@ -7,14 +7,14 @@ from time import monotonic
 from playground.access.sessions import Access, Visitor, open_session
 from playground.base.bus import EVERY_SESSION, Signal, Watching, bus
 from playground.base.ids import new_id
-from playground.pages.live.room import Room
+from playground.pages.live.room import Room, Subject
 from playground.pages.live.viewer import Viewer
 from playground.sharing.audience import REPEAT_COUNT_S
 
 # However many come and go, the owner's count changes no more often than this.
 COUNT_EVERY_S = 0.5
 
-_Address = tuple[str, int | None]
+_Address = tuple[str, Subject]
 
 
 class Rooms:
@@ -24,11 +24,11 @@ class Rooms:
         self._process = new_id()
         bus.listen(self._hear)
 
-    def join(self, viewer: Viewer, visitor: Visitor, access: Access, run_number: int | None) -> Room:
+    def join(self, viewer: Viewer, visitor: Visitor, access: Access, subject: Subject) -> Room:
         session_id = access.session.id
-        rooms, address = self._by_session.setdefault(session_id, {}), (access.key, run_number)
+        rooms, address = self._by_session.setdefault(session_id, {}), (access.key, subject)
         if address not in rooms:
-            rooms[address] = Room(access, partial(open_session, visitor, access.key), run_number)
+            rooms[address] = Room(access, partial(open_session, visitor, access.key), subject)
         rooms[address].join(viewer)
         if not access.can_edit and not access.is_snapshot and session_id not in self._counters:
             self._counters[session_id] = asyncio.create_task(self._report_watchers(session_id))

@@ -5,10 +5,17 @@ from django.shortcuts import render
 
 from playground.access.sessions import Access
 from playground.pages.board.board import load_board, read_run_number
+from playground.pages.board.lane import view_lanes
+from playground.pages.conversations.prompt import PromptForm
+from playground.pages.live.audience import AudienceBadge
 from playground.pages.support.guards import viewer_reads
+from playground.pages.tools.listing import ToolList
 
 
 @viewer_reads
 def session_page(request: HttpRequest, access: Access) -> HttpResponse:
     board = load_board(access, read_run_number(request.GET))
-    return render(request, "sessions/page.html", {"access": access, "board": board})
+    context = {"access": access, "board": board, "lanes": view_lanes(board), "audience": AudienceBadge.of(access)}
+    if board.is_editable:
+        context |= {"tools": ToolList(board.draft.tools), "prompt": PromptForm.of(access, board.inputs.outline)}
+    return render(request, "sessions/page.html", context)

@@ -17,6 +17,7 @@ from playground.pages.support.panels import close_panel, fill_panel, show_panel
 from playground.pages.support.responses import field_errors, is_htmx, partial, respond
 from playground.pages.tools.changes import choose, insert_tool, is_chosen, release_choice, replace_tool
 from playground.pages.tools.forms import ToolForm
+from playground.pages.tools.listing import ToolList
 from playground.pages.tools.report import report_on
 from playground.sessions.draft import ToolEntry
 from translators.limits import MAX_NESTING
@@ -135,15 +136,17 @@ def _open_form(access: Access, entry: ToolEntry, pointer: str) -> SafeString:
 
 
 def _row(access: Access, entry: ToolEntry) -> SafeString:
-    html = render_to_string("tools/_rows.html", {"base": access.url, "entries": [entry]})
+    html = render_to_string("tools/_rows.html", {"base": access.url, "tools": ToolList([entry])})
     return partial(f"tool-row-{entry.id}", html)
 
 
 def _count(access: Access) -> SafeString:
-    return partial("tools-count", render_to_string("tools/_count.html", {"entries": access.session.draft.tools}))
+    return partial(
+        "tools-count", render_to_string("tools/_count.html", {"tools": ToolList(access.session.draft.tools)})
+    )
 
 
 def _list(access: Access) -> list[SafeString]:
     """The rows and their count. The search and the offers to undo stay as they are."""
-    html = render_to_string("tools/_rows.html", {"base": access.url, "entries": access.session.draft.tools})
+    html = render_to_string("tools/_rows.html", {"base": access.url, "tools": ToolList(access.session.draft.tools)})
     return [partial("tool-rows", html, "innerMorph"), _count(access)]
