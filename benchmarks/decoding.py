@@ -82,7 +82,7 @@ def ours_with_preview(dialect: str, chunks: list[bytes]) -> None:
     from playground.pages.board.follower import Follower
     from playground.runs.models import Exchange
 
-    follower = Follower(Exchange(id=1, target=Target(dialect), conversation=Conversation(tools=[TOOL])))
+    follower = Follower(Exchange(id=1, target=Target(dialect)).with_values(conversation=Conversation(tools=[TOOL])))
     assert sum(len(follower.feed(200, follower.offset, chunk)) for chunk in chunks) > len(chunks)
 
 

@@ -9,7 +9,8 @@ from tests.support.provider import chat_call, chat_fragment, chat_frame
 
 def follow(frames):
     """Each frame's updates, and the follower."""
-    follower = Follower(Exchange(id=1, target=Lane().target(), conversation=examples.weather_demo().conversation()))
+    conversation = examples.weather_demo().conversation()
+    follower = Follower(Exchange(id=1, target=Lane().target()).with_values(conversation=conversation))
     return [follower.feed(200, follower.offset, frame) for frame in frames], follower
 
 

@@ -56,11 +56,7 @@ class Board:
 
     @property
     def active_exchanges(self) -> list[Exchange]:
-        active = [exchange for column in self.columns for exchange in column.exchanges if exchange.is_active]
-        for exchange in active:
-            # A follower needs the tools on the event loop, where nothing can be read from the database.
-            exchange.conversation = exchange.conversation
-        return active
+        return [exchange for column in self.columns for exchange in column.exchanges if exchange.is_active]
 
     @property
     def inputs_changed(self) -> bool:

@@ -39,7 +39,7 @@ class Follower:
         """Make it in a thread. It reads the request's tools here, so that it never reads on the event loop."""
         self.offset = 0
         tools_only = Conversation(tools=exchange.conversation.tools)
-        self._exchange = Exchange(id=exchange.id, target=exchange.target, conversation=tools_only)
+        self._exchange = Exchange(id=exchange.id, target=exchange.target).with_values(conversation=tools_only)
         self._decoder: Decoder | None = None
         self._progress = Progress()
         self._painted: dict[str, _Painted] = {}
