@@ -40,6 +40,10 @@ class Answer:
         return self.last.state == State.DONE
 
     @property
+    def is_mismatched(self) -> bool:
+        return any(exchange.mismatch for exchange in self.exchanges)
+
+    @property
     def first_token_ms(self) -> float | None:
         return self.exchanges[0].first_token_ms
 

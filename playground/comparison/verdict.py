@@ -10,6 +10,7 @@ from playground.comparison.answers import UNPARSED, Answer, fingerprint
 from playground.runs.models import State
 
 MAX_NAMED_PLACES = 2
+_MISMATCHED = "cannot be verified against the saved bytes"
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,13 @@ class Verdict:
 
 def give_verdict(answers: list[Answer]) -> Verdict:
     groups: dict[object, list[Answer]] = {}
-    for answer in filter(lambda answer: answer.is_whole, answers):
+    for answer in filter(lambda answer: answer.is_whole and not answer.is_mismatched, answers):
         calls = Counter((call.name, call.facts) for call in answer.calls)
         groups.setdefault(frozenset(calls.items()), []).append(answer)
+    mismatched = [answer.label for answer in answers if answer.is_mismatched]
+    counted = "a reply that can be compared" if mismatched else "a whole reply"
     if not groups:
-        return Verdict("No lane gave a whole reply.", "", "error")
+        return Verdict(f"No lane gave {counted}.", _sentence(mismatched, _MISMATCHED) if mismatched else "", "error")
     usual = max(groups.values(), key=len)
     if len(usual) == len(answers):
         subject = "Both" if len(answers) == 2 else f"All {len(answers)}"
@@ -37,7 +40,7 @@ def give_verdict(answers: list[Answer]) -> Verdict:
     if len(usual) > 1:
         return Verdict(f"{len(usual)} of {len(answers)} agree.", detail, "warning")
     if len(groups) == 1:
-        return Verdict(f"Only {usual[0].label} gave a whole reply.", detail, "warning")
+        return Verdict(f"Only {usual[0].label} gave {counted}.", detail, "warning")
     return Verdict("No two agree.", f"Compared with {usual[0].label}: {detail}", "warning")
 
 
@@ -50,6 +53,8 @@ def _describe(answer: Answer) -> str:
 
 
 def _difference(answer: Answer, usual: Answer) -> str:
+    if answer.is_mismatched:
+        return _MISMATCHED
     if not answer.is_whole:
         return "stopped early" if answer.last.state == State.CANCELLED else "failed"
     if not answer.calls:

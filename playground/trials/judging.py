@@ -37,6 +37,8 @@ RIGHT = Outcome("pass", "right")
 def judge(exchange: Exchange, expectation: Expectation | None) -> Outcome:
     """With no expectation, a reply passes if it makes calls and nothing is wrong with them."""
     reply = exchange.reply
+    if exchange.mismatch:
+        return Outcome("apart", "unverified")
     if exchange.state != State.DONE:
         return _judge_failure(exchange)
     codes = {finding.code for finding in reply.findings}

@@ -67,7 +67,9 @@ class Tally:
 def tally_run(run: Run, expectation: Expectation | None) -> dict[str, Tally]:
     """By lane, the ended trials of a run. A trial is its first turn, and a retry replaces it."""
     ended = run.exchanges.filter(parent=None).exclude(state__in=ACTIVE_STATES).order_by("trial", "id")
-    needed = ended.only("run", "lane_id", "trial", "state", "ending", "status", "stored_reply", "duration_ms")
+    needed = ended.only(
+        "run", "lane_id", "trial", "state", "ending", "status", "stored_reply", "duration_ms", "mismatch"
+    )
     tallies = {lane.id: Tally(run.trials) for lane in run.inputs.lanes}
     for exchange in {(each.lane_id, each.trial): each for each in needed}.values():
         frame = next((finding.frame for finding in exchange.reply.findings if finding.severity != "info"), None)

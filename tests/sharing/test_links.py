@@ -53,16 +53,17 @@ def test_a_snapshot_never_changes(client, run, provider):
     token, snapshot = new_link(client, session, kind="snapshot"), session.snapshots.get()
 
     def look():
-        board = client.get(f"/s/{token}/").context["board"]
-        return board.render_sections(), board.render_lanes(), export(client, token)
+        page = client.get(f"/s/{token}/").text
+        # What comes before holds a CSRF token, which is new each time.
+        return page[page.index('<div class="session-title">') :], export(client, token)
 
     before = look()
-    assert before[2] == export(client, session.id)
+    assert before[1] == export(client, session.id)
     client.post(f"/s/{session.id}/rename/", {"title": "Later"})
     client.post(f"/s/{session.id}/lanes/add/")
     run(Session.objects.get(id=session.id))
     Connection.objects.all().delete()
-    assert export(client, session.id) != before[2]
+    assert export(client, session.id) != before[1]
     assert look() == before
     assert client.get(f"/s/{snapshot.id}/").status_code == 404
     assert list(client.get("/sessions/").context["page"]) == [session]

@@ -26,7 +26,7 @@ RULES = {
         +run-start +run-stop +lane-stop +run-restore +exchange-retry +capture-dialect
         +lane-add lane lane-preview +lane-save +lane-clone +lane-remove +lane-models +portability-as-authored
         +prompt-save +prompt-unfold prompt-tool-choice tool-mock +tool-mock-save +tool-mock-remove
-        +continue-all +continue branch hand-off +hand-off-typed +fork-preview +fork-unfold +fork
+        +continue-all +continue branch hand-off +hand-off-typed +branch-preview +branch-unfold +branch-send
         tools-import +tools-import-preview +tools-import-add tool-export tool-export-preview tool-export-download
         +tool-add +tool-switch +tool-restore tool-field tool +tool-save +tool-duplicate +tool-delete
         +expect-this expectation +expectation-save +expectation-clear repeat-plan +repeat-start

@@ -6,6 +6,7 @@ import pytest
 from django.template.loader import render_to_string
 
 from playground.access.sessions import Access
+from playground.pages.tools.listing import ToolList
 from playground.sessions.draft import ToolEntry
 from tests.support.sessions import HTMX, make_session
 from tests.tools.samples import AWKWARD, exactly, nested, object_of
@@ -167,7 +168,8 @@ def test_a_link_to_a_tool_that_is_gone_says_so(client, session, path, words):
     assert words in response.text
 
 
-def test_the_list_renders_from_access_alone(session):
-    html = render_to_string("tools/_list.html", {"access": Access(session, "key", can_edit=True)})
+def test_the_list_renders_from_its_view_model(session):
+    context = {"access": Access(session, "key", can_edit=True), "tools": ToolList(session.draft.tools)}
+    html = render_to_string("tools/_list.html", context)
     assert findall(r'href="/s/key/tools/(\w+)/" data-panel title', html) == [entry.id for entry in session.draft.tools]
     assert "3 req · 0 opt · depth 1 · simple" in html

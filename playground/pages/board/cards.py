@@ -43,6 +43,8 @@ class Card:
     findings: tuple[Finding, ...] = ()
     # False when the request's tools are unknown, as in a pasted response.
     is_checked: bool = True
+    # True for a stored reply that is not what its bytes say.
+    is_mismatched: bool = False
     # Set on a call that is waiting for its result.
     result: ResultBox | None = None
 
@@ -62,6 +64,8 @@ class Card:
             return "cut off", "error"
         if any(finding.severity == "error" and finding.code != "leaked-call" for finding in self.findings):
             return "faulty", "error"
+        if self.is_mismatched:
+            return "unverified", "warning"
         return ("valid", "ok") if self.is_checked else ("parsed", "plain")
 
     @property

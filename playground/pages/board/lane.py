@@ -167,6 +167,8 @@ class LaneView:
     def _turn(self, exchange: Exchange, request: Request) -> Turn:
         draft, exchanges = self.board.draft, self.column.exchanges
         cards = [] if exchange.is_active else cards_of(exchange.progress, exchange, has_tools=request.has_tools)
+        if exchange.mismatch:
+            cards = [replace(card, is_mismatched=True) for card in cards]
         if exchange == self.board.open_turn(self.column):
             cards = [replace(card, result=box_for(exchange, card.call, draft)) if card.call else card for card in cards]
         # The sidebar shows the prompt. It is repeated once there are more turns, as a place to branch from.

@@ -112,8 +112,8 @@ def _editor(
     focus: Place | None = None,
     opened: Collection[int] = (),
 ) -> HistoryEditor:
-    url = reverse("fork-preview", args=[access.key, source.id])
-    return BranchEditor("fork-history", url, messages, focus, opened, _source_history(source))
+    url, unfold_url = (reverse(name, args=[access.key, source.id]) for name in ("branch-preview", "branch-unfold"))
+    return BranchEditor("branch-history", url, unfold_url, messages, focus, opened, _source_history(source))
 
 
 def _source_history(source: Exchange) -> Sequence[Message]:

@@ -56,8 +56,9 @@ class Entry:
 class HistoryEditor:
     # Starts the ids of its elements.
     id: str
-    # Where its buttons post. Its folds open under this address.
+    # Where its buttons post.
     url: str
+    unfold_url: str
     messages: Sequence[Message]
     focus: Place | None = None
     # Entries that are drawn although they are old.
@@ -75,7 +76,7 @@ class HistoryEditor:
 
     @property
     def folding(self) -> Folding:
-        return Folding(self.messages, self.id, f"{self.url}unfold/?")
+        return Folding(self.messages, self.id, f"{self.unfold_url}?")
 
     @cached_property
     def rows(self) -> list[Entry | Fold]:

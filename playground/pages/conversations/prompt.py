@@ -111,8 +111,8 @@ def _history_of(draft: Draft) -> Sequence[Message]:
 
 
 def _editor(access: Access, focus: Place | None = None, opened: Collection[int] = ()) -> PromptEditor:
-    url = reverse("prompt-save", args=[access.key])
-    return PromptEditor("prompt-history", url, _history_of(access.session.draft), focus, opened)
+    url, unfold_url = (reverse(name, args=[access.key]) for name in ("prompt-save", "prompt-unfold"))
+    return PromptEditor("prompt-history", url, unfold_url, _history_of(access.session.draft), focus, opened)
 
 
 @owner_writes

@@ -17,10 +17,11 @@ _IN_SESSION = [
     path("turns/<int:exchange_id>/branches/", branching.branches, name="branches"),
     path("turns/<int:exchange_id>/hand-off/", branching.hand_off, name="hand-off"),
     path("turns/<int:exchange_id>/hand-off/typed/", branching.hand_off_typed, name="hand-off-typed"),
-    path("turns/<int:exchange_id>/fork/preview/", branching.preview, name="fork-preview"),
-    path("turns/<int:exchange_id>/fork/preview/unfold/", branching.unfold, name="fork-unfold"),
+    path("turns/<int:exchange_id>/branch/unfold/", branching.unfold, name="branch-unfold"),
     path("turns/<int:exchange_id>/transcript/", transcript.show, name="transcript"),
-    path("turns/<int:exchange_id>/fork/", branching.send, name="fork"),
+    # These two keep the addresses that they were released with. Elsewhere a fork is a copy of a shared session.
+    path("turns/<int:exchange_id>/fork/preview/", branching.preview, name="branch-preview"),
+    path("turns/<int:exchange_id>/fork/", branching.send, name="branch-send"),
 ]
 
 urlpatterns = [path("s/<slug:key>/", include(_IN_SESSION))]

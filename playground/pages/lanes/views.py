@@ -1,6 +1,5 @@
 """Lanes are changed here, and repainted by the session's websocket."""
 
-import json
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -22,6 +21,7 @@ from playground.pages.support.guards import owner_reads, owner_writes
 from playground.pages.support.panels import close_panel, fill_panel, show_panel
 from playground.pages.support.responses import field_errors, partial, respond
 from playground.sessions.draft import SIMULATOR, Draft, Lane
+from translators.json_text import load_json
 from translators.registry import DIALECTS
 
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
@@ -125,5 +125,5 @@ def _settings_context(access: Access, lane: Lane) -> dict[str, Any]:
         "models": known_models(endpoint),
         "efforts": EFFORTS,
         "exchange": exchange,
-        "body": json.loads(bytes(exchange.request_body)),
+        "body": load_json(exchange.request_body, non_finite=float),
     }
