@@ -25,6 +25,7 @@ from translators import encode_request
 
 MARKER = "a-prompt-that-must-be-gone"
 TRIALS = 20
+EXCHANGES_OF_SESSION = "runs_exchange e JOIN runs_run r ON r.id = run_id WHERE session_id = ?"
 
 
 def as_file(draft):
@@ -80,7 +81,7 @@ class Bench:
         return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
     def wait_for_exchanges(self, session_id, count):
-        ended = "SELECT count(*) FROM runs_exchange e JOIN runs_run r ON r.id = run_id WHERE session_id = ? AND ending != ''"
+        ended = f"SELECT count(*) FROM {EXCHANGES_OF_SESSION} AND ending != ''"
         deadline = time.monotonic() + 900
         while self.owner.query(ended, session_id)[0][0] < count and time.monotonic() < deadline:
             time.sleep(0.5)
@@ -131,9 +132,7 @@ def the_conversation(bench, turns):
     with bench.measure(f"Repeat {TRIALS} times in 8 lanes"), watching(owner, session):
         owner.post(f"/s/{session}/repeat/start/", trials=TRIALS, concurrency=3).raise_for_status()
         bench.wait_for_exchanges(session, TRIALS * 8)
-    [(exchange,)] = owner.query(
-        "SELECT min(e.id) FROM runs_exchange e JOIN runs_run r ON r.id = run_id WHERE session_id = ?", session
-    )
+    [(exchange,)] = owner.query(f"SELECT min(e.id) FROM {EXCHANGES_OF_SESSION}", session)
     with bench.measure("Inspect a request"):
         owner.http.get(f"/s/{session}/exchanges/{exchange}/request/", headers={"HX-Request": "true"}).raise_for_status()
     with bench.measure("Export") as remarks:
@@ -153,9 +152,8 @@ def the_conversation(bench, turns):
         for each in filter(None, sessions):
             owner.post(f"/s/{each}/delete/").raise_for_status()
     stored = bench.stored_bytes()
-    print(
-        f"  left: {len(stored) / 1e6:.1f} MB of files; the prompt is {'still there' if MARKER.encode() in stored else 'gone'}"
-    )
+    fate = "still there" if MARKER.encode() in stored else "gone"
+    print(f"  left: {len(stored) / 1e6:.1f} MB of files; the prompt is {fate}")
 
 
 def many_tools(bench):

@@ -1,11 +1,9 @@
 """Untrusted bytes and text in forms that a person can read, and that stay true to them."""
 
-import json
-from typing import Any
+from typing import Any, NoReturn
 
-from translators.limits import nests_too_deep
+from translators.json_text import JsonError, Pairs, load_json
 
-_MAX_DEPTH = 200
 _HEX_WIDTH = 16
 _PRINTABLE = bytes(byte if 0x20 <= byte < 0x7F else ord(".") for byte in range(256))
 # HTML turns CR into LF and drops NUL, so controls are shown as their Unicode pictures.
@@ -24,18 +22,10 @@ def hex_dump(data: bytes) -> str:
 def read_json(data: bytes) -> Any:
     """Raise `ValueError`, with the reason as a clause, unless laying the value out would be true to the bytes."""
     try:
-        value = json.loads(data, object_pairs_hook=_without_repeats)
-    except RecursionError as error:
-        raise ValueError("it is nested too deeply") from error
-    except (json.JSONDecodeError, UnicodeDecodeError) as error:
-        raise ValueError("it is not JSON") from error
-    if nests_too_deep(value, _MAX_DEPTH):
-        raise ValueError("it is nested too deeply")
-    return value
+        return load_json(data, non_finite=float, on_repeats=_refuse_repeats)
+    except JsonError as error:
+        raise ValueError("it is nested too deeply" if error.fault == "nesting" else "it is not JSON") from error
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    members = dict(pairs)
-    if len(members) < len(pairs):
-        raise ValueError("an object repeats a key")
-    return members
+def _refuse_repeats(pairs: Pairs) -> NoReturn:
+    raise ValueError("an object repeats a key")

@@ -1,6 +1,5 @@
 """Reads a captured request into the inputs of a session, and checks it against its endpoint."""
 
-import json
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,11 +10,11 @@ from translators.captures import Capture
 from translators.conversation import Conversation
 from translators.errors import InputError
 from translators.findings import Finding
-from translators.limits import MAX_NESTING, nests_too_deep
+from translators.json_text import JsonError, load_json
+from translators.limits import MAX_NESTING
 from translators.providers import PROVIDERS
 from translators.requests import check_request, detect_request_dialect, parse_request, parse_target
 from translators.target import Target
-from translators.text import well_formed
 
 # Room for the deepest schema in its envelope, and still within what a stored session can be read back from.
 _MAX_DEPTH = 2 * MAX_NESTING
@@ -75,17 +74,13 @@ def _host_and_path(url: str) -> tuple[str, str]:
 
 
 def _load(body: bytes) -> Any:
-    too_deep = InputError(f"It is nested more than {_MAX_DEPTH} levels deep.")
     try:
-        document = json.loads(body)
-    except RecursionError:
-        raise too_deep from None
-    except ValueError as error:
-        raise InputError(f"It is not JSON: {error}.") from error
-    if nests_too_deep(document, _MAX_DEPTH):
-        raise too_deep
-    # Half of a surrogate pair, left by cutting a string, cannot be stored as text. The request's bytes keep it.
-    return json.loads(well_formed(json.dumps(document, ensure_ascii=False)))
+        # Half of a surrogate pair, left by cutting a string, cannot be stored as text. The request's bytes keep it.
+        return load_json(body, max_nesting=_MAX_DEPTH, non_finite=float, surrogates="replace")
+    except JsonError as error:
+        if error.fault == "nesting":
+            raise InputError(f"It is nested more than {_MAX_DEPTH} levels deep.") from error
+        raise InputError(f"It is not JSON: {error.cause}, at line {error.line}, column {error.column}.") from error
 
 
 def _parse(body: Any, target: Target, path: str) -> tuple[Conversation, Target]:

@@ -9,6 +9,7 @@ from playground.commands.terminal import describe_finding, exit_code, one_line, 
 from translators.captures import Capture, read_capture
 from translators.decoding import Decoder
 from translators.errors import InputError
+from translators.json_text import load_json
 from translators.parts import Native, Reasoning, Text, ToolCall
 from translators.reading import read_tools
 from translators.registry import DEFAULT_DIALECT, DIALECTS
@@ -76,8 +77,8 @@ def _requested_tools(capture: Capture, target: Target) -> Sequence[Tool]:
     if capture.request_body is None:
         return ()
     try:
-        return parse_request(json.loads(capture.request_body), target).tools
-    except (ValueError, RecursionError) as error:
+        return parse_request(load_json(capture.request_body, non_finite=float), target).tools
+    except ValueError as error:
         show(f"note: The calls are not checked, as the request cannot be read: {one_line(str(error))}", sys.stderr)
         return ()
 

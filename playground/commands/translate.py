@@ -1,7 +1,6 @@
 """`toolwire translate`: print a request, or a file of tools, as another dialect takes it."""
 
 import argparse
-import json
 import sys
 from dataclasses import dataclass, replace
 
@@ -9,6 +8,7 @@ from playground.commands.terminal import describe_finding, exit_code, one_line, 
 from translators.captures import Capture, read_capture
 from translators.conversation import Conversation, Message
 from translators.errors import InputError
+from translators.json_text import JsonError, load_json
 from translators.parts import Text
 from translators.providers import PROVIDERS, provider_of, request_url
 from translators.reading import read_tools
@@ -101,9 +101,10 @@ def _read_request(requests: list[Capture], dialect: str | None) -> _Source:
     if dialect is None:
         raise InputError(f"The request does not show its dialect. Give --from, one of: {', '.join(DIALECTS)}.")
     try:
-        body = json.loads(capture.request_body or b"")
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"The request's body is not JSON: {error}") from error
+        body = load_json(capture.request_body or b"", non_finite=float)
+    except JsonError as error:
+        place = f"at its line {error.line}, column {error.column}"
+        raise InputError(f"The request's body is not JSON: {error.cause}, {place}.") from error
     target = parse_target(body, Target(dialect, provider=capture.provider, model=capture.model), capture.url)
     which = f"the last of {len(requests)} requests" if len(requests) > 1 else "a request"
     return _Source(parse_request(body, target), target, (f"Read as {which} in {dialect}.", *capture.notes))

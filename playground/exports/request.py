@@ -1,14 +1,13 @@
 """A request made ready to be written as code: credentials in headers have become environment variables."""
 
-import json
 import re
 from collections.abc import Mapping
-from typing import NoReturn
 from urllib.parse import urlsplit
 
 from playground import simulator
 from playground.base.environment import is_loopback
 from translators.errors import InputError
+from translators.json_text import JsonError, load_json
 from translators.providers import key_header, provider_of
 from translators.redaction import Redaction, is_secret_header
 from translators.snippets.request import Secret, SnippetRequest
@@ -67,15 +66,11 @@ def _checked(url: str) -> str:
 def _read_body(body: bytes) -> tuple[str, JsonObject]:
     try:
         text = body.decode()
-        document = json.loads(text, parse_constant=_refuse_constant)
-    except json.JSONDecodeError as error:
-        raise InputError(f"The request is not JSON: {error.msg}.", line=error.lineno, column=error.colno) from error
-    except ValueError as error:
+        document = load_json(text)
+    except JsonError as error:
+        raise InputError(f"The request is not JSON: {error.cause}.", line=error.line, column=error.column) from error
+    except UnicodeDecodeError as error:
         raise InputError(f"The request is not JSON in UTF-8: {error}.") from error
     if not isinstance(document, dict):
         raise InputError("The request is not a JSON object.")
     return text, document
-
-
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"it holds {name}")

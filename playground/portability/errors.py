@@ -1,12 +1,12 @@
 """Finds the tools and fields that a provider's error is about."""
 
-import json
 from collections.abc import Iterator
 
 from playground.runs.models import Exchange
 from playground.sessions.draft import Draft
 from translators.conversation import Conversation
 from translators.decoding import Decoder
+from translators.json_text import load_json
 from translators.registry import DEFAULT_DIALECT
 from translators.reply import ReplyError
 from translators.requests import encode_request
@@ -22,7 +22,7 @@ def places_in_exchange(exchange: Exchange) -> list[Location]:
     error = exchange.reply.error
     if error is None or not exchange.conversation.tools:
         return []
-    body = json.loads(bytes(exchange.request_body) or b"{}")
+    body = load_json(exchange.request_body or b"{}", non_finite=float)
     return locate_error(error, body, exchange.conversation.tools, exchange.target)
 
 
