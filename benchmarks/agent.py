@@ -6,7 +6,6 @@ It uses HTTP alone, so `--toolwire` can name another installation's command as t
 """
 
 import argparse
-import json
 import os
 import threading
 import time
@@ -19,25 +18,13 @@ from benchmarks.harness import helper, print_machine, toolwire
 from benchmarks.harness.provider import STAMP, now_us
 from playground.sessions.draft import Lane
 from playground.sessions.examples import weather_demo
-from tests.support.agent import agent_draft
+from tests.support.agent import agent_draft, as_file
 from tests.support.waiting import wait_until
 from translators import encode_request
 
 MARKER = "a-prompt-that-must-be-gone"
 TRIALS = 20
 EXCHANGES_OF_SESSION = "runs_exchange e JOIN runs_run r ON r.id = run_id WHERE session_id = ?"
-
-
-def as_file(draft):
-    inputs = draft.model_dump(mode="json")
-    return json.dumps({"format": "toolwire-session", "version": 1, "title": "Agent", "inputs": inputs}).encode()
-
-
-def upload(owner, data):
-    """The new session's id, or None if the file is refused."""
-    token = {"X-CSRFToken": owner.http.cookies["toolwire_csrf"]}
-    response = owner.http.post("/sessions/import/", files={"file": ("agent.json", data)}, headers=token)
-    return response.headers["location"].split("/")[2] if response.is_redirect else None
 
 
 @contextmanager
@@ -64,12 +51,9 @@ class Bench:
         owner.http.timeout = 1800
         owner.post("/connections/new/", provider="custom", base_url=f"http://127.0.0.1:{port}/v1").raise_for_status()
         lanes = [Lane(connection="provider", provider="custom", model="count=99999,rate=50")]
-        self.bystander = upload(owner, as_file(weather_demo().model_copy(update={"lanes": lanes})))
+        self.bystander = owner.upload(as_file(weather_demo().model_copy(update={"lanes": lanes})))
         self.runs = 0
         print(f"{'':34}{'seconds':>8}{'CPU s':>8}{'disk MB':>9}{'peak MB':>9}{'worst delay ms':>16}")
-
-    def stored_bytes(self):
-        return b"".join(path.read_bytes() for path in self.owner.server.data_dir.glob("toolwire.sqlite3*"))
 
     def disk_mb(self):
         """The database as it is once its log is written into it."""
@@ -124,7 +108,7 @@ def the_conversation(bench, turns):
     with bench.measure("Nothing"):
         time.sleep(3)
     with bench.measure("Import the conversation") as remarks:
-        sessions = [session := upload(owner, data)]
+        sessions = [session := owner.upload(data)]
         remarks.append(f"{len(data) / 1e6:.1f} MB")
     with bench.measure("Open it, and save an edit"), watching(owner, session):
         owner.http.get(f"/s/{session}/").raise_for_status()
@@ -140,18 +124,16 @@ def the_conversation(bench, turns):
         remarks.append(f"{len(exported.content) / 1e6:.1f} MB" if exported.is_success else "refused")
     if exported.is_success:
         with bench.measure("Import that") as remarks:
-            sessions.append(upload(owner, exported.content))
+            sessions.append(owner.upload(exported.content))
             remarks.append("imported" if sessions[-1] else "refused")
     with bench.measure("Snapshot"):
         owner.post(f"/s/{session}/links/", kind="snapshot").raise_for_status()
     with bench.measure("Paste its request"):
-        token = {"X-CSRFToken": owner.http.cookies["toolwire_csrf"]}
-        opened = owner.http.post("/inspect/open/", files={"file": ("request.json", pasted)}, headers=token)
-        sessions.append(opened.headers["location"].split("/")[2])
+        sessions.append(owner.upload(pasted, "/inspect/open/"))
     with bench.measure("Delete them all") as remarks:
         for each in filter(None, sessions):
             owner.post(f"/s/{each}/delete/").raise_for_status()
-    stored = bench.stored_bytes()
+    stored = owner.database_bytes()
     fate = "still there" if MARKER.encode() in stored else "gone"
     print(f"  left: {len(stored) / 1e6:.1f} MB of files; the prompt is {fate}")
 
@@ -160,7 +142,7 @@ def many_tools(bench):
     draft = agent_draft(1, tools=1000)
     for lane in draft.lanes:
         lane.strict = True
-    session = upload(bench.owner, as_file(draft))
+    session = bench.owner.upload(as_file(draft))
     with bench.measure("Run 1,000 tools in 8 strict lanes"), watching(bench.owner, session):
         bench.owner.run(session)
         bench.wait_for_exchanges(session, 8)

@@ -62,3 +62,8 @@ def agent_draft(turns=200, *, tools=60, lanes=None, seed=0):
         lanes = [Lane(dialect=dialect, model="single-call") for dialect in list(DIALECTS)[:8]]
     system = _Writer(seed + 1).prose(1_000)
     return Draft(tools=agent_tools(tools, seed), system=system, messages=agent_messages(turns, seed), lanes=lanes)
+
+
+def as_file(draft):
+    inputs = draft.model_dump(mode="json")
+    return json.dumps({"format": "toolwire-session", "version": 1, "title": "Agent", "inputs": inputs}).encode()

@@ -32,6 +32,12 @@ class Owner:
         headers = {"HX-Request": "true", "X-CSRFToken": self.http.cookies["toolwire_csrf"]}
         return self.http.post(path, data=data, headers=headers)
 
+    def upload(self, data, path="/sessions/import/"):
+        """The new session's id, or None if the file is refused."""
+        token = {"X-CSRFToken": self.http.cookies["toolwire_csrf"]}
+        response = self.http.post(path, files={"file": ("upload.json", data)}, headers=token)
+        return response.headers["location"].split("/")[2] if response.is_redirect else None
+
     def run(self, session_id):
         self.post(f"/s/{session_id}/run/").raise_for_status()
 
@@ -52,6 +58,10 @@ class Owner:
 
     def open_database(self):
         return sqlite3.connect(self.server.data_dir / "toolwire.sqlite3", timeout=60, isolation_level=None)
+
+    def database_bytes(self):
+        """The file and its log."""
+        return b"".join(path.read_bytes() for path in self.server.data_dir.glob("toolwire.sqlite3*"))
 
     def endings(self, count):
         """Wait until this many exchanges have ended, and return how, in order."""
