@@ -11,10 +11,9 @@ import os
 from statistics import median
 from time import perf_counter
 
-from benchmarks.agent import as_file, upload
 from benchmarks.harness import print_machine, toolwire
 from playground.sessions.examples import weather_demo
-from tests.support.agent import agent_draft
+from tests.support.agent import agent_draft, as_file
 
 
 def open_page(owner, path):
@@ -27,7 +26,7 @@ def open_page(owner, path):
 def measure(owner, name, path, again):
     owner.server.stop()
     owner.server.start()
-    open_page(owner, f"/s/{upload(owner, as_file(weather_demo()))}/")
+    open_page(owner, f"/s/{owner.upload(as_file(weather_demo()))}/")
     size_mb, first_s = open_page(owner, path)
     later = f"{median(open_page(owner, path)[1] for _ in range(again)):9.2f}" if again else f"{'':9}"
     print(f"{name:34}{size_mb:7.2f}{first_s:9.2f}{later}{os.getloadavg()[0]:6.1f}", flush=True)
@@ -36,7 +35,7 @@ def measure(owner, name, path, again):
 def measure_history(owner, turns, options):
     owner.http.timeout = 1800
     draft = agent_draft(turns)
-    session = upload(owner, as_file(draft))
+    session = owner.upload(as_file(draft))
     measure(owner, f"{turns:,} turns", f"/s/{session}/", options.again)
     if options.no_run:
         return
