@@ -35,6 +35,8 @@ def prepare_file(**signal: Any) -> None:
             _pragma("wal_checkpoint(TRUNCATE)")
         except connection.Database.OperationalError as error:  # type: ignore[attr-defined]
             logger.warning("The database file cannot shrink until the next start: %s", error)
+    elif _pragma("freelist_count") > STEP_PAGES:
+        return_space()
     _keep_reserve()
 
 
