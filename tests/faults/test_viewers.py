@@ -31,7 +31,10 @@ def test_a_viewer_who_never_reads_is_dropped_and_can_catch_up(server, provider):
             read_until(reader, f'id="x{2 * number}-expect"')
         assert read_to_close(deaf)[0] == 1013
     with owner.watch(session) as again:
-        assert again.recv(60).count("The end.") == 2
+        page = ""
+        while page.count("The end.") < 2:
+            page += again.recv(60)
+        assert page.count("&quot;") >= 2 * 5000 * 50
 
 
 @pytest.mark.parametrize(

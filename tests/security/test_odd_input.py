@@ -91,9 +91,14 @@ ODD_REQUESTS = {
 @pytest.mark.parametrize("fields", ODD_REQUESTS.values(), ids=ODD_REQUESTS)
 def test_an_odd_pasted_request_opens_everywhere_and_exports(client, fields):
     body = json.dumps({"model": "m", "messages": [{"role": "user", "content": "Hi"}], "tools": tools(1)} | fields)
-    request = {"url": "https://api.openai.com/v1/chat/completions?" + urlencode({"a": "\0"}), "method": "POST"}
-    request |= {"headers": [{"name": "x-odd", "value": "\0\ud800"}], "postData": {"text": body}}
-    response = {"status": 400, "content": {"text": json.dumps({"error": {"message": "tools[0] \0\ud800"}})}}
+    request = {
+        "url": "https://api.openai.com/v1/chat/completions?" + urlencode({"a": "\0"}) + "\ud800",
+        "method": "POST",
+    }
+    headers = [{"name": name, "value": "\0\ud800"} for name in ("x-odd", "server", "x-\ud800")]
+    request |= {"headers": headers, "postData": {"text": body}}
+    error = json.dumps({"error": {"message": "tools[0] \0\ud800"}})
+    response = {"status": 400, "headers": headers, "content": {"text": error}}
     har = json.dumps({"log": {"entries": [{"request": request, "response": response}]}})
     opened = client.post("/inspect/open/", as_source(har), headers=HTMX)
     exchange = Exchange.objects.get()

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from translators.text import well_formed
+
 
 @dataclass(frozen=True)
 class Capture:
@@ -19,6 +21,20 @@ class Capture:
     model: str = ""
     # What was dropped, skipped or converted on the way in.
     notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        """A file's escapes can spell half of a surrogate pair, which can be neither stored nor shown."""
+        vars(self).update(
+            url=well_formed(self.url),
+            request_headers=_well_formed_headers(self.request_headers),
+            response_headers=_well_formed_headers(self.response_headers),
+            model=well_formed(self.model),
+            notes=tuple(map(well_formed, self.notes)),
+        )
+
+
+def _well_formed_headers(headers: dict[str, str]) -> dict[str, str]:
+    return {well_formed(name): well_formed(value) for name, value in headers.items()}
 
 
 def join_headers(pairs: list[tuple[str, str]]) -> dict[str, str]:
