@@ -29,7 +29,6 @@ from playground.pages.board.lane import LaneView, cards_marker, view_lanes
 from playground.pages.lanes.warnings import Warnings
 from playground.pages.live.audience import AudienceBadge
 from playground.pages.live.room import Room
-from playground.pages.live.viewer import MESSAGE_CHARACTERS
 from playground.pages.support.responses import partial
 from playground.runs.models import ChunkBatch
 from playground.runs.progress import Block
@@ -125,11 +124,9 @@ class BoardRenderer:
                 self._repaint_audience()
 
     def whole(self) -> list[str]:
-        """Long texts follow in messages of their own, so that a browser is never busy for long."""
+        """The texts follow the cards that hold them, one at a time, so that a browser is never busy for long."""
         layout = "".join([partial("audience", self._audience), *_layout_changes(_Rendering(), self._shown)])
-        texts = list(_text_changes(_Rendering(), self._shown))
-        short = "".join(text for text in texts if len(text) <= MESSAGE_CHARACTERS)
-        return [layout + short, *(text for text in texts if len(text) > MESSAGE_CHARACTERS)]
+        return [layout, *_text_changes(_Rendering(), self._shown)]
 
     def close(self) -> None:
         if self._finishing:

@@ -42,10 +42,16 @@ class Viewer:
         await self._ready.wait()
         if self.close_code:
             return None
-        message = self._backlog.popleft()
-        while self._backlog and len(message) + len(self._backlog[0]) <= MESSAGE_CHARACTERS:
-            message += self._backlog.popleft()
+        message = update = self._backlog.popleft()
+        while self._backlog and len(message) + len(self._backlog[0]) <= MESSAGE_CHARACTERS and not _adds_target(update):
+            update = self._backlog.popleft()
+            message += update
         self._backlog_characters -= len(message)
         if not self._backlog:
             self._ready.clear()
         return message
+
+
+def _adds_target(update: str) -> bool:
+    """htmx finds all the targets of a message before it applies any, and drops an update whose target is missing."""
+    return ' id="' in update
