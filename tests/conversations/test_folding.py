@@ -261,3 +261,12 @@ def test_the_released_branch_form_is_previewed_and_sent(visit, run, engine):
     page.post(f"turns/{source.id}/fork/", fields)
     settle(engine)
     assert list(page.exchanges[-1].conversation.messages) == [*numbered(2), *user_says("New")]
+
+
+def test_what_recurs_in_every_turn_is_said_once(visit, run):
+    page = visit(Lane(dialect="gemini", model="single-call"), messages=agent_messages(TURNS))
+    words = words_of(page.page())
+    assert (f"{TURNS} warnings" in words, words.count("needs a thought signature")) == (True, 1)
+    (source,) = run(page.session)
+    words = words_of(page.get(f"turns/{source.id}/hand-off/"))
+    assert (words.count("goes as"), f"renamed {TURNS - 4} more call ids" in words) == (4, True)

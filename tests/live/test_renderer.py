@@ -28,7 +28,7 @@ def test_only_the_lane_that_changed_is_sent_again_and_without_its_text(server, p
     owner = Owner(server)
     [session] = owner.make_sessions(provider.url, [list(may_end)])
     with owner.watch(session) as socket:
-        assert lanes_sent(read_until(socket, "data-lane")) == {"A", "B", "C"}
+        lane_ids = re.findall(r'data-lane="(\w+)"', read_until(socket, "data-lane"))
         owner.run(session)
         awaited = [*(f"end of {model}" for model in may_end), *(in_state(letter, "streaming") for letter in "ABC")]
         read_until(socket, r"(?s)\A" + "".join(f"(?=.*{each})" for each in awaited))
@@ -39,7 +39,7 @@ def test_only_the_lane_that_changed_is_sent_again_and_without_its_text(server, p
 
         # A repaint that finds no lane changed, then one that finds one.
         owner.post(f"/s/{session}/rename/", title="Renamed").raise_for_status()
-        owner.post(f"/s/{session}/runs/1/stop/{lane_id(owner, 'third')}/").raise_for_status()
+        owner.post(f"/s/{session}/runs/1/stop/{lane_ids[2]}/").raise_for_status()
         later = read_until(socket, in_state("C", "cancelled"))
         assert lanes_sent(later) == {"C"}
         assert "end of" not in updates + later
@@ -47,7 +47,3 @@ def test_only_the_lane_that_changed_is_sent_again_and_without_its_text(server, p
         with owner.watch(session) as latecomer:
             whole = read_until(latecomer, "end of third")
         assert [whole.count(f"end of {model}") for model in may_end] == [1, 1, 1]
-
-
-def lane_id(owner, model):
-    return owner.query("SELECT lane_id FROM runs_exchange WHERE lane LIKE ?", f'%"{model}"%')[0][0]

@@ -22,6 +22,8 @@ from translators.parts import Part
 # Highlighted JSON takes about ten times the room. Past this, schemas load when they are opened.
 DRAWN_TOOL_CHARACTERS = 10_000
 HIGHLIGHTED_CHARACTERS = 3_000
+# A longer text scrolls in a box of its own, as it does in the editor.
+TALL_CHARACTERS = 1_000
 _VERSION_LENGTH = 12
 
 
@@ -50,6 +52,14 @@ class ShownEntry:
     index: int
     role: str
     parts: list[ShownPart]
+
+    @property
+    def number(self) -> int:
+        return self.index + 1
+
+    @property
+    def is_tall(self) -> bool:
+        return sum(len(shown.text) for shown in self.parts if not shown.folded) > TALL_CHARACTERS
 
 
 @dataclass(frozen=True)
@@ -82,6 +92,10 @@ class ShownInputs:
     @property
     def folded_system(self) -> FoldedText | None:
         return self.folding.fold_text(SYSTEM, self.draft.system)
+
+    @property
+    def has_tall_system(self) -> bool:
+        return len(self.draft.system) > TALL_CHARACTERS
 
     @property
     def rows(self) -> list[ShownEntry | Fold]:

@@ -13,10 +13,13 @@ MAX_SHOWN = 3
 @dataclass(frozen=True)
 class Warnings:
     count: int = 0
-    # Errors come first.
+    # Errors come first. A long history repeats a warning for every turn, so each wording is shown once.
     shown: tuple[Finding, ...] = ()
 
 
 def warnings_before_sending(conversation: Conversation, lane: Lane) -> Warnings:
     serious = [each for each in encode_request(conversation, lane.target()).findings if each.severity != "info"]
-    return Warnings(len(serious), tuple(sorted(serious, key=lambda finding: finding.severity != "error")[:MAX_SHOWN]))
+    distinct: dict[str, Finding] = {}
+    for finding in sorted(serious, key=lambda finding: finding.severity != "error"):
+        distinct.setdefault(finding.message, finding)
+    return Warnings(len(serious), tuple(distinct.values())[:MAX_SHOWN])
