@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -16,6 +16,8 @@ from translators.text import has_lone_surrogate, place_of, well_formed
 MAX_JSON_NESTING = 200
 # Where both parsers stop, since converting an integer takes quadratic time.
 MAX_DIGITS = 4_300
+# A call into C keeps every other thread waiting, so no call is given more text than this.
+STRETCH = 1_000_000
 
 Fault = Literal["syntax", "nesting", "number", "surrogate"]
 Pairs = list[tuple[str, Any]]
@@ -58,15 +60,28 @@ def load_json(
     """
     non_finite = float if lenient else non_finite
     with suppress(ValueError, TypeError):
-        return _load_quickly(data, max_nesting, keeps_non_finite=non_finite is float, sees_repeats=bool(on_repeats))
+        if len(data) <= STRETCH:
+            return _load_quickly(data, max_nesting, keeps_non_finite=non_finite is float, sees_repeats=bool(on_repeats))
     text = data if isinstance(data, str) else _decode(data, lenient=lenient)
     value, _ = _scan(_parser(non_finite, on_repeats, lenient=lenient), text, None, max_nesting)
-    if surrogates != "keep" and _SURROGATE.search(text):
-        written = json.dumps(value, ensure_ascii=False)
+    if surrogates != "keep" and _may_have_surrogates(text):
+        written = dump_json(value)
         if surrogates == "refuse" and has_lone_surrogate(written):
             raise _surrogate_error(text)
-        return json.loads(well_formed(written))
+        return value if (repaired := well_formed(written)) is written else reload_json(repaired)
     return value
+
+
+def dump_json(value: Any, *, allow_nan: bool = True) -> str:
+    """Compact JSON. The lists of an object, such as a request's messages, are written an item at a time."""
+    write = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str, allow_nan=allow_nan).encode
+
+    def write_member(member: Any) -> str:
+        return f"[{','.join([write(item) for item in member])}]" if isinstance(member, list) else write(member)
+
+    if not isinstance(value, dict):
+        return write_member(value)
+    return "{" + ",".join([f"{write(name)}:{write_member(member)}" for name, member in value.items()]) + "}"
 
 
 def load_json_at(text: str, start: int, *, max_nesting: int = MAX_JSON_NESTING) -> tuple[Any, int]:
@@ -89,14 +104,33 @@ def reload_json(text: str) -> Any:
 
 def nests_deeper(data: str | bytes, limit: int) -> bool:
     """Measure valid JSON by peeling its innermost brackets, which is many times faster than walking its value."""
-    data = data.encode(errors="replace") if isinstance(data, str) else data
-    if data.count(b"{") + data.count(b"[") <= limit:
+    if sum(stretch.count(b"{") + stretch.count(b"[") for stretch in _stretches(data)) <= limit:
         return False
-    unescaped = data.replace(b"\\\\", b"").replace(b'\\"', b"")
-    brackets = b"".join(unescaped.translate(_ONE_BRACKET_KIND, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')[::2])
+    brackets = b"".join(_brackets(data))
     for _ in range(limit):
         brackets = brackets.replace(b"[]", b"")
     return bool(brackets)
+
+
+def _stretches(data: str | bytes) -> Iterator[bytes]:
+    for start in range(0, len(data), STRETCH):
+        stretch = data[start : start + STRETCH]
+        yield stretch.encode(errors="replace") if isinstance(stretch, str) else stretch
+
+
+def _brackets(data: str | bytes) -> Iterator[bytes]:
+    """Those outside strings, all as square ones."""
+    is_escaped = is_in_string = False
+    for stretch in _stretches(data):
+        unescaped = stretch[is_escaped:].replace(b"\\\\", b"").replace(b'\\"', b"")
+        parts = unescaped.translate(_ONE_BRACKET_KIND, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')
+        yield b"".join(parts[is_in_string::2])
+        is_escaped, is_in_string = unescaped.endswith(b"\\"), is_in_string != (len(parts) % 2 == 0)
+
+
+def _may_have_surrogates(text: str) -> bool:
+    """The stretches overlap by the length of an escape."""
+    return any(_SURROGATE.search(text, start, start + STRETCH + 6) for start in range(0, len(text), STRETCH))
 
 
 def _load_quickly(data: str | bytes, max_nesting: int, *, keeps_non_finite: bool, sees_repeats: bool) -> Any:
@@ -147,7 +181,8 @@ def _parser(
         return members
 
     return json.JSONDecoder(
-        object_pairs_hook=build_object if on_repeats else None,
+        # Other threads get their turn in this hook, so it is there even with no repeats to look for.
+        object_pairs_hook=build_object,
         parse_float=read_float,
         parse_int=read_integer,
         parse_constant=read_float,

@@ -47,7 +47,8 @@ async def answer(reader, writer):
 
 
 async def answer_until_hung_up(reader, writer):
-    with suppress(ConnectionError):
+    # uvloop reports a write to a closed socket as a RuntimeError.
+    with suppress(ConnectionError, RuntimeError):
         await answer(reader, writer)
 
 

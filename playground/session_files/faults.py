@@ -6,6 +6,7 @@ from pydantic import ValidationError
 
 from playground.session_files.format import INLINE, SHARED
 from translators.errors import InputError
+from translators.json_text import JsonError
 from translators.pointers import join_pointer
 from translators.reading.documents import read_json
 from translators.reading.text import decode_text
@@ -23,9 +24,12 @@ _PLAINER = {
 
 
 def parse_document(data: bytes) -> Any:
-    if not (text := decode_text(data)) or text.isspace():
-        raise InputError("The file is empty.")
-    return read_json(text, outer_levels=_OWN_NESTING)
+    try:
+        return read_json(data, outer_levels=_OWN_NESTING)
+    except JsonError:
+        if decode_text(data).strip():
+            raise
+        raise InputError("The file is empty.") from None
 
 
 def first_fault(error: ValidationError, place: str = "") -> InputError:

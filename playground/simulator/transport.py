@@ -3,19 +3,23 @@
 import asyncio
 import re
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from hashlib import blake2b
 from typing import Any
 
 import httpx
 
 from playground.simulator.model_list import list_models
 from playground.simulator.script import plan_answer
+from translators.cache import SizedCache
 from translators.json_text import JsonError, load_json
+from translators.limits import MEGABYTE
 from translators.registry import DIALECTS, simulation_of
 from translators.routes import RouteMatch
 from translators.simulation.answer import CHARACTERS_PER_TOKEN
 from translators.simulation.fields import Field
-from translators.simulation.prompt import ProviderError
+from translators.simulation.prompt import Prompt, ProviderError
 from translators.simulation.signatures import digest
 from translators.simulation.wire import Incoming, Simulation, json_bytes
 from translators.specification import Dialect
@@ -28,6 +32,11 @@ _SHORTEST_WAIT_S = 0.2
 _WAIT_SPREAD_S = 0.3
 _STREAM_S = 2.0
 _WHOLE_REPLY_S = 1.0
+_LARGE_BYTES = 200_000
+# Large requests take turns, since each busy thread slows the streams of real providers.
+_LARGE_REQUESTS = ThreadPoolExecutor(1, "toolwire-simulator")
+# A repeat sends the same request many times.
+_prompts: SizedCache[Prompt] = SizedCache(4 * MEGABYTE)
 
 
 @dataclass(frozen=True)
@@ -48,7 +57,8 @@ class SimulatorTransport(httpx.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         await request.aread()
         # A thousand tools take a while to check, and other lanes share this event loop.
-        response = await asyncio.to_thread(_respond, request)
+        threads = _LARGE_REQUESTS if len(request.content) > _LARGE_BYTES else None
+        response = await asyncio.get_running_loop().run_in_executor(threads, _respond, request)
         wait_s = _SHORTEST_WAIT_S + _WAIT_SPREAD_S * digest(response.chunks[0])[0] / 255
         await asyncio.sleep(wait_s * self.pace)
         headers = {"content-type": response.content_type, "server": "toolwire-simulator", **response.headers}
@@ -87,8 +97,7 @@ def _respond(request: httpx.Request) -> _Response:
 
 def _answer(dialect: Dialect, route: RouteMatch, request: httpx.Request) -> _Response:
     simulation = simulation_of(dialect)
-    body = Field(_parse_body(request.content), simulation.wording)
-    prompt = simulation.read(Incoming(body, route, request.headers))
+    prompt = _read_prompt(simulation, route, request)
     trial = request.headers.get(TRIAL_HEADER, "0")
     if not re.fullmatch(r"-?[0-9]{1,30}", trial):
         raise ProviderError(f"The header {TRIAL_HEADER} must be an integer.")
@@ -96,6 +105,16 @@ def _answer(dialect: Dialect, route: RouteMatch, request: httpx.Request) -> _Res
     if prompt.stream:
         return _Response(200, list(simulation.write_stream(answer)), simulation.stream_type, duration_s=_STREAM_S)
     return _Response(200, [json_bytes(simulation.write_whole(answer))], duration_s=_WHOLE_REPLY_S)
+
+
+def _read_prompt(simulation: Simulation, route: RouteMatch, request: httpx.Request) -> Prompt:
+    headers = tuple(header for header in request.headers.items() if header[0] != TRIAL_HEADER)
+    key = blake2b(repr((request.url, headers)).encode()).digest(), blake2b(request.content).digest()
+    if (prompt := _prompts.get(key)) is None:
+        body = Field(_parse_body(request.content), simulation.wording)
+        prompt = simulation.read(Incoming(body, route, request.headers))
+        _prompts.put(key, prompt, len(repr(prompt)))
+    return prompt
 
 
 def _parse_body(content: bytes) -> Any:

@@ -1,7 +1,10 @@
+import json
 import math
+import random
 
 import pytest
 
+from translators import json_text
 from translators.json_text import JsonError, load_json, load_json_at, reload_json
 
 
@@ -57,3 +60,32 @@ def test_a_value_is_read_from_the_middle_of_text():
 
 def test_our_own_json_may_nest_past_the_limit():
     assert str(reload_json("[" * 300 + "]" * 300)) == "[" * 300 + "]" * 300
+
+
+def outcome(text, **options):
+    try:
+        return load_json(text, **options)
+    except JsonError as error:
+        return error.fault, error.offset
+
+
+@pytest.mark.parametrize("stretch", [1, 2, 3, 7])
+def test_a_long_text_reads_like_a_short_one_wherever_its_stretches_end(monkeypatch, stretch):
+    choose = random.Random(stretch)
+
+    def value(depth):
+        text = "".join(choose.choices(['"', "\\", "\\", "[", "}", "é", "n", "\ud800"], k=choose.randrange(6)))
+        items = [value(depth - 1) for _ in range(choose.randrange(3) if depth else 0)]
+        return choose.choice([text, [*items, text], {text: items}])
+
+    texts = [json.dumps(value(5)) for _ in range(300)]
+    cases = [(text, how) for text in texts for how in ("keep", "replace", "refuse")]
+    short = [outcome(text, max_nesting=3, surrogates=how) for text, how in cases]
+    assert {"nesting", "surrogate"} <= {each[0] for each in short if isinstance(each, tuple)}
+    monkeypatch.setattr(json_text, "STRETCH", stretch)
+    assert [outcome(text, max_nesting=3, surrogates=how) for text, how in cases] == short
+
+
+@pytest.mark.parametrize("value", [{}, [], "é\n", {'a"': [1.5, {"b": [None]}], "c": [], "d": {"e": True}}, [[1], {}]])
+def test_dumping_in_parts_gives_the_usual_compact_json(value):
+    assert json_text.dump_json(value) == json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -33,7 +33,7 @@ class Reading:
     problems: list[InputError] = field(default_factory=list)
 
 
-def read_json(text: str, *, outer_levels: int = 0) -> Any:
+def read_json(text: bytes | str, *, outer_levels: int = 0) -> Any:
     """Read strict JSON. `outer_levels` are a file's own, around values that may be at the limit of nesting."""
     return _load_json(decode_text(text), outer_levels)
 
@@ -164,7 +164,7 @@ def _refuse_conflicts(pairs: Pairs) -> None:
 
 def has_too_many_values(text: str) -> bool:
     def count(within: str) -> int:
-        return sum(map(within.count, ",[{"))
+        return sum(within.count(mark) for mark in ",[{")
 
     if count(text) <= MAX_IMPORT_VALUES:
         return False

@@ -12,7 +12,9 @@ def decode_text(data: bytes | str) -> str:
         raise InputError(f"The input is past the limit of {MAX_IMPORT_BYTES // MEGABYTE} MB.")
     text = data if isinstance(data, str) else _decode(data)
     # Ctrl+Z ends files that passed through some Windows tools.
-    text = text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").removesuffix("\x1a")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         raise error_at(text, text.index("\0"), "There is a NUL byte, so this is not a text file, or it is damaged.")
     return text

@@ -1,12 +1,11 @@
 """From a conversation to the exact bytes of a request. Problems become findings, so a user can always send anyway."""
 
-import json
 from dataclasses import dataclass
 
 from translators.conversation import Conversation
 from translators.findings import Finding
 from translators.findings import request_codes as codes
-from translators.json_text import load_json, reload_json
+from translators.json_text import dump_json, load_json, reload_json
 from translators.pointers import join_pointer
 from translators.profiles import resolve_profile
 from translators.providers import provider_of
@@ -99,14 +98,10 @@ def _same_kind(extra: JsonObject, field: JsonObject) -> bool:
 def _serialise(body: JsonObject, plan: Plan) -> tuple[JsonObject, bytes]:
     """Return the body read back from its JSON, so that it shares nothing with the conversation, and the bytes."""
     try:
-        text = _compact(body, allow_nan=False)
+        text = dump_json(body, allow_nan=False)
     except ValueError:
         constants: list[str] = []
-        text = _compact(load_json(_compact(body, allow_nan=True), non_finite=constants.append), allow_nan=False)
+        text = dump_json(load_json(dump_json(body), non_finite=constants.append), allow_nan=False)
         plan.report(codes.NUMBER_NOT_FINITE, f"JSON has no {constants[0]}; null is sent in its place.")
     # A lone surrogate has no UTF-8 form; its backslash escape is also its JSON escape.
     return reload_json(text), text.encode(errors="backslashreplace")
-
-
-def _compact(body: JsonObject, *, allow_nan: bool) -> str:
-    return json.dumps(body, ensure_ascii=False, separators=(",", ":"), default=str, allow_nan=allow_nan)
