@@ -1,7 +1,8 @@
 """Typed values as JSON, and a model field that holds one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from hashlib import sha256
+from threading import Lock
 from typing import Any, Generic, TypeVar
 
 from django.db import models
@@ -15,6 +16,7 @@ T = TypeVar("T")
 _LARGE_CHARACTERS = 50_000
 # Large values that were parsed lately, sized by their JSON. Every repaint of a page reads the same ones again.
 parsed_values: SizedCache[Any] = SizedCache(40 * MEGABYTE)
+_parsing = Lock()
 
 
 class JsonCodec(Generic[T]):
@@ -26,6 +28,17 @@ class JsonCodec(Generic[T]):
 
     def load(self, data: str | bytes) -> T:
         return self._adapter.validate_json(data)
+
+    def load_once(self, key: Hashable, read: Callable[[], str | bytes]) -> T:
+        """The value is shared with all who give this key. A page and its socket ask at the same moment."""
+        value: T | None = parsed_values.get(key)
+        if value is None:
+            data = read()
+            with _parsing:
+                if (value := parsed_values.get(key)) is None:
+                    value = self.load(data)
+                    parsed_values.put(key, value, len(data))
+        return value
 
 
 class ValueField(models.Field, Generic[T]):
@@ -46,11 +59,7 @@ class ValueField(models.Field, Generic[T]):
     def from_db_value(self, text: str | None, *_: object) -> Any:
         if text is None or self._own_copy is None or len(text) < _LARGE_CHARACTERS:
             return self.to_python(text)
-        key = self.name, sha256(text.encode()).digest()
-        if (value := parsed_values.get(key)) is None:
-            value = self._codec.load(text)
-            parsed_values.put(key, value, len(text))
-        return self._own_copy(value)
+        return self._own_copy(self._codec.load_once((self.name, sha256(text.encode()).digest()), lambda: text))
 
     def to_python(self, value: Any) -> Any:
         return self._codec.load(value) if isinstance(value, str) else value

@@ -1,12 +1,13 @@
 """Interpreter settings that keep pauses out of the streams, whose chunks are time-stamped as they arrive."""
 
 import ctypes
-import gc
 import platform
 import sys
 from importlib import import_module
 
 from django.conf import settings
+
+from playground.base.collecting import start_collecting
 
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
@@ -16,9 +17,7 @@ def tune_interpreter() -> None:
     sys.setswitchinterval(0.0002)
     # Code lives for good. With it in sight, a full collection would stop every lane for tens of milliseconds.
     import_module(settings.ROOT_URLCONF)
-    gc.freeze()
-    gc.set_threshold(5_000)
-    gc.enable()
+    start_collecting()
     _return_large_blocks()
 
 

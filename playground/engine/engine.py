@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from playground.base import database
 from playground.base.bus import SessionChanged, Signal, StopRequested, bus
+from playground.base.collecting import collect_set_aside
 from playground.connections.outbound import build_client
 from playground.engine.deleting import delete_abandoned
 from playground.engine.journal import Journal
@@ -110,6 +111,7 @@ class Engine:
     async def _keep_watch(self) -> None:
         while True:
             await asyncio.sleep(HEARTBEAT_S)
+            collect_set_aside(is_idle=self.is_idle)
             try:
                 await database.write(beat, list(self._sending))
                 await database.work(sweep)

@@ -5,7 +5,7 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar, overload
 
 from django.db import models
 
-from playground.base.fields import JsonCodec, parsed_values
+from playground.base.fields import JsonCodec
 from playground.storage.pieces import MAX_INLINE_BYTES, Holder, is_inline, read_bytes, store_bytes
 
 T = TypeVar("T")
@@ -76,11 +76,7 @@ class Stored(Generic[T]):
             return read_bytes(reference)
         if is_inline(reference):
             return self._codec.load(read_bytes(reference))
-        if (value := parsed_values.get((self.name, reference))) is None:
-            data = read_bytes(reference)
-            value = self._codec.load(data)
-            parsed_values.put((self.name, reference), value, len(data))
-        return value
+        return self._codec.load_once((self.name, reference), lambda: read_bytes(reference))
 
 
 class StoringModel(models.Model):

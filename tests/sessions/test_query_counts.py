@@ -10,7 +10,7 @@ from translators.cache import SizedCache
 
 @pytest.fixture(autouse=True)
 def _nothing_remembered(monkeypatch):
-    monkeypatch.setattr("playground.storage.values.parsed_values", SizedCache(0))
+    monkeypatch.setattr("playground.base.fields.parsed_values", SizedCache(0))
 
 
 def count_queries(client, path):
