@@ -7,6 +7,7 @@ from pathlib import Path
 
 import httpx
 
+from tests.sharing.links import token_in
 from tests.support.cluster import watch
 from tests.support.waiting import wait_until
 
@@ -49,8 +50,7 @@ class Owner:
 
     def share(self, session_id):
         """The token of a live link."""
-        self.post(f"/s/{session_id}/share/").raise_for_status()
-        return self.query("SELECT token FROM sharing_link WHERE session_id = ?", session_id)[0][0]
+        return token_in(self.post(f"/s/{session_id}/share/"))
 
     def query(self, sql, *values):
         with closing(self.open_database()) as database:
