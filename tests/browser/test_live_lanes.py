@@ -109,3 +109,18 @@ def test_two_tabs_never_overwrite_each_other_in_silence(new_page, server):
     expect_saved(second)
     first.reload()
     expect(first.get_by_label("Session title")).to_have_value("From the second")
+
+
+def test_text_that_comes_all_at_once_is_laid_out_only_where_it_is_in_view(page, server, provider):
+    end = threading.Event()
+    provider.answer(*chat_call("search_docs", '{"query": "', "x" * 200_000, "last", end, '"}'))
+    box = connect_first_lane(page, server, provider).locator(".arguments")
+    press_run(page)
+    expect(box).to_contain_text("last")
+    page.reload()
+    expect(box).to_contain_text("last")
+    expect(box.locator(".page").first).to_have_css("content-visibility", "auto")
+    end.set()
+    expect_lanes(page, "done", 4)
+    assert box.text_content() == '{"query": "' + "x" * 200_000 + 'last"}'
+    expect(page.locator("body")).not_to_have_attribute("data-lazy-layout", "")
