@@ -12,7 +12,7 @@ from pydantic_core import from_json, to_json
 from translators.errors import InputError
 from translators.text import has_lone_surrogate, place_of, well_formed
 
-# Where `from_json` stops. Deeper values could overflow the stack of whatever walks them.
+# About where `from_json` stops. Deeper values could overflow the stack of whatever walks them.
 MAX_JSON_NESTING = 200
 # Where both parsers stop, since converting an integer takes quadratic time.
 MAX_DIGITS = 4_300
@@ -142,7 +142,7 @@ def _load_quickly(data: str | bytes, max_nesting: int, *, keeps_non_finite: bool
         may_repeat = sees_repeats and (written.count(b":") != given.count(b":") or b"\\u003" in given)
         if may_repeat or b"Infinity" in written:
             raise ValueError
-    if max_nesting < MAX_JSON_NESTING and nests_deeper(data, max_nesting):
+    if max_nesting <= MAX_JSON_NESTING and len(data) > 2 * max_nesting and nests_deeper(data, max_nesting):
         raise ValueError
     return value
 

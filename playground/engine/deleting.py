@@ -12,7 +12,7 @@ from playground.runs.models import ChunkBatch, Exchange, Run
 from playground.sessions.draft import Draft
 from playground.sessions.models import Session
 from playground.sharing.models import Link
-from playground.storage.pieces import release_some
+from playground.storage.pieces import delete_unheld, find_unheld, release_some
 from playground.storage.space import delete_in_turn, return_space
 
 STEP_ROWS = 50
@@ -26,8 +26,7 @@ def delete_session(session_id: str) -> None:
     family = delete_in_turn(partial(_hide, session_id))
     for member_id in family:
         bus.publish(SessionChanged(member_id))
-    for member_id in family:
-        _delete_hidden(member_id)
+    _delete_hidden(session_id)
     return_space()
 
 
@@ -36,13 +35,22 @@ def delete_abandoned(hidden_before: datetime | None = None) -> None:
     limit = max(filter(None, (hidden_before, timezone.now() - ABANDONED_AFTER)))
     for session_id in list(Session.objects.filter(hidden_at__lt=limit).values_list("id", flat=True)):
         delete_session(session_id)
+    # Left when a session is deleted some other way, as with its user.
+    if unheld := find_unheld():
+        for digests in unheld:
+            delete_in_turn(partial(delete_unheld, digests))
+        return_space()
 
 
 def _hide(session_id: str) -> list[str]:
     """Return its snapshots' ids, then its own."""
     Link.objects.filter(Q(session_id=session_id) | Q(snapshot_id=session_id)).delete()
     _empty(session_id)
-    return [*Session.objects.filter(snapshot_of=session_id).values_list("id", flat=True), session_id]
+    return [*_snapshots_of(session_id), session_id]
+
+
+def _snapshots_of(session_id: str) -> list[str]:
+    return list(Session.objects.filter(snapshot_of=session_id).values_list("id", flat=True))
 
 
 def _empty(session_id: str) -> None:
@@ -54,9 +62,13 @@ def _delete_hidden(session_id: str) -> None:
     delete_in_turn(partial(_empty, session_id))
     with_batches = ChunkBatch.objects.filter(exchange__run__session_id=session_id).values_list("exchange_id", flat=True)
     steps = [partial(delete_last_batches, exchange_id) for exchange_id in with_batches.distinct()]
-    for step in (*steps, partial(_delete_some_rows, session_id), partial(_release_or_finish, session_id)):
+    for step in (*steps, partial(_delete_some_rows, session_id)):
         while delete_in_turn(step):
             pass
+    while delete_in_turn(partial(_release_or_finish, session_id)):
+        # Looked for each time, since one may have been begun before the session was hidden.
+        for snapshot_id in _snapshots_of(session_id):
+            _delete_hidden(snapshot_id)
 
 
 def _delete_some_rows(session_id: str) -> bool:
@@ -72,5 +84,8 @@ def _release_or_finish(session_id: str) -> bool:
     """In one transaction, so that a lane which is just ending cannot take hold of a piece in between."""
     if release_some(session_id):
         return True
-    Session.objects.filter(id=session_id).delete()
+    row = Session.objects.filter(id=session_id)
+    if row.select_for_update().values("id") and _snapshots_of(session_id):
+        return True
+    row.delete()
     return False

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager
 from contextvars import Context
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import httpx
 from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import Error
 from django.utils import timezone
 
@@ -24,6 +25,7 @@ from playground.engine.planning import Job
 from playground.engine.sending import SHUTDOWN, send
 from playground.engine.sweeping import HEARTBEAT_S, beat, sweep
 from playground.runs.models import Exchange, Run
+from playground.storage.pieces import SessionGone
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +59,15 @@ class Engine:
     async def running(self) -> AsyncIterator[None]:
         self._loop, self._journal, self.client = asyncio.get_running_loop(), Journal(), build_client()
         async with database.serving():
-            chores = bus.serve(), self._journal.serve(), self._keep_watch(), self._keep_clearing()
+            # With no other process, whatever was hidden before this one started has been abandoned.
+            started_at = None if settings.REDIS_URL else timezone.now()
+            chores = (
+                bus.serve(),
+                self._journal.serve(),
+                _repeat(self._beat),
+                _repeat(lambda: database.work(sweep, sending=self._sending)),
+                _repeat(lambda: database.work(delete_abandoned, started_at), CLEAR_EVERY_S),
+            )
             services = [asyncio.create_task(chore) for chore in chores]
             await asyncio.sleep(0)
             try:
@@ -108,26 +118,24 @@ class Engine:
                     # Later, so that a task made in this same turn of the loop has begun and can record its stop.
                     self._loop.call_soon(task.cancel)
 
-    async def _keep_watch(self) -> None:
-        while True:
-            await asyncio.sleep(HEARTBEAT_S)
-            collect_set_aside(is_idle=self.is_idle)
-            try:
-                await database.write(beat, list(self._sending))
-                await database.work(sweep)
-            except Error as error:
-                logger.warning("The database failed: %s", error)
+    async def _beat(self) -> None:
+        collect_set_aside(is_idle=self.is_idle)
+        await database.write(beat, list(self._sending))
 
-    async def _keep_clearing(self) -> None:
-        # With no other process, whatever was hidden before this one started has been abandoned.
-        started_at = None if settings.REDIS_URL else timezone.now()
-        while True:
-            await asyncio.sleep(HEARTBEAT_S)
-            try:
-                await database.work(delete_abandoned, started_at)
-            except Error as error:
-                logger.warning("The database failed: %s", error)
-            await asyncio.sleep(CLEAR_EVERY_S)
+
+async def _repeat(chore: Callable[[], Awaitable[None]], every_s: float = HEARTBEAT_S) -> None:
+    """Each chore has a task of its own, so that a slow or failing one never stops the heartbeat."""
+    await asyncio.sleep(HEARTBEAT_S)
+    while True:
+        try:
+            await chore()
+        except Error as error:
+            logger.warning("The database failed: %s", error)
+        except (SessionGone, ObjectDoesNotExist):
+            logger.debug("A session was deleted during a chore.")
+        except Exception:
+            logger.exception("A chore failed inside Toolwire")
+        await asyncio.sleep(every_s)
 
 
 async def _cancel(tasks: list[asyncio.Task[Any]]) -> None:

@@ -1,5 +1,6 @@
 """Heartbeats for the exchanges that a process is sending, and the sweep for those whose process died."""
 
+from collections.abc import Container
 from datetime import timedelta
 
 from django.utils import timezone
@@ -18,8 +19,11 @@ def beat(exchange_ids: list[int]) -> None:
         Exchange.objects.filter(id__in=exchange_ids).update(heartbeat_at=timezone.now())
 
 
-def sweep(silent_for_s: float = ORPHANED_AFTER_S) -> None:
+def sweep(silent_for_s: float = ORPHANED_AFTER_S, sending: Container[int] = ()) -> None:
+    """Those that this process is `sending` are alive, however late their heartbeats are."""
     last_beat = timezone.now() - timedelta(seconds=silent_for_s)
     for exchange in Exchange.objects.filter(state__in=ACTIVE_STATES, heartbeat_at__lte=last_beat):
+        if exchange.id in sending:
+            continue
         if end_from_storage(exchange, Ending.INTERRUPTED, "The server stopped before the reply had ended."):
             bus.publish(SessionChanged(exchange.run.session_id))

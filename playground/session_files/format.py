@@ -150,6 +150,8 @@ class SessionFile(_Part):
     shared: list[list[Annotated[int, Field(ge=0)]]] = []
     """Each value lists positions in `pieces`. Joined, those are a body's bytes, or any other value's JSON."""
     pieces: list[Body] = []
+    # True when it was packed from the database, whose values need not fit the limits of an import.
+    _is_trusted: bool = False
 
 
 def json_schema() -> dict[str, Any]:

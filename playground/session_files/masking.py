@@ -1,6 +1,6 @@
 """Masks a session's credentials in a copy of it. The mask keeps lengths, so chunks and frames stay where they were."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from hashlib import blake2b
 from typing import Any, TypeVar
@@ -29,19 +29,18 @@ _ANYWHERE = ""
 
 
 class Masking:
-    def __init__(self, credentials: Sequence[Credential]) -> None:
-        """With no credentials, it changes nothing and costs nothing."""
-        self._is_needed = bool(credentials)
+    def __init__(self, credentials: Sequence[Credential] | None) -> None:
+        """With None it changes nothing. Until it knows of a credential, it costs next to nothing."""
+        self._is_wanted = credentials is not None
         self._redaction = Redaction(keeps_length=True)
-        self._redaction.learn(credential.value for credential in credentials)
-        # An agent sends its whole history again on every turn. Empty for a stretch that has nothing to mask.
-        self._masked: SizedCache[bytes] = SizedCache(20 * MEGABYTE)
+        self._known: set[str] = set()
+        self._learn(credential.value for credential in credentials or ())
 
     def data(self, data: bytes) -> bytes:
-        return b"".join(map(self._stretch, stretches_of(data))) if self._is_needed else data
+        return b"".join(map(self._stretch, stretches_of(data))) if self._known else data
 
     def value(self, value: T) -> T:
-        if not self._is_needed:
+        if not self._known:
             return value
         kind: type = type(value)
         data = _adapter(kind).dump_json(value)
@@ -50,9 +49,12 @@ class Masking:
 
     def exchange(self, exchange: Exchange) -> None:
         """Change a row that has ended and will not be saved. A finding lists what it held."""
-        if not self._is_needed:
+        # A reply that was still arriving when the session was searched may bring more.
+        found = credentials_of(exchange) if self._is_wanted else {}
+        self._learn(found)
+        if not self._known:
             return
-        removals = list(credentials_of(exchange).values())
+        removals = list(found.values())
         exchange.request_headers = exchange.request_headers | dict.fromkeys(exposed_headers(exchange), HIDDEN)
         for name in _SMALL_FIELDS:
             setattr(exchange, name, self.value(getattr(exchange, name)))
@@ -68,6 +70,13 @@ class Masking:
         reply = self.value(exchange.reply.model_copy(update={"findings": self._findings(frozen.findings)}))
         notes = [CREDENTIAL_REMOVED.found(describe_removals(removals))] if removals else []
         exchange.with_values(reply=reply, request_findings=[*self._findings(exchange.request_findings), *notes])
+
+    def _learn(self, values: Iterable[str]) -> None:
+        if new := set(values) - self._known:
+            self._known |= new
+            self._redaction.learn(new)
+            # An agent sends its whole history again on every turn. Empty for a stretch that has nothing to mask.
+            self._masked: SizedCache[bytes] = SizedCache(20 * MEGABYTE)
 
     def _findings(self, findings: Sequence[Finding]) -> tuple[Finding, ...]:
         quotation = self._redaction.quotation

@@ -37,10 +37,10 @@ Model = TypeVar("Model", bound=BaseModel)
 
 def pack(session: Session, newest_runs: int | None = None, *, keeps_credentials: bool = False) -> SessionFile:
     """Large values are shared, so the document is as small as its distinct bytes."""
-    masking = Masking([] if keeps_credentials else credentials_in(session))
+    masking = Masking(None if keeps_credentials else credentials_in(session))
     packer = _Packer(masking)
     runs = [packer.pack_run(run) for run in list(session.runs.order_by("-number")[:newest_runs])[::-1]]
-    return SessionFile.model_construct(
+    file = SessionFile.model_construct(
         format=FORMAT,
         version=VERSION,
         title=masking.value(session.title),
@@ -48,6 +48,8 @@ def pack(session: Session, newest_runs: int | None = None, *, keeps_credentials:
         runs=runs,
         **packer.writer.fields(),
     )
+    file._is_trusted = True
+    return file
 
 
 class _Packer:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import IntegrityError
 
 from playground.base import database
 from playground.connections.endpoints import SAVED, list_endpoints, usable_connections
@@ -16,6 +17,7 @@ from playground.session_files.verifying import mark_mismatches
 from playground.sessions.draft import CAPTURED, SIMULATOR, Draft, Lane
 from playground.sessions.models import Session
 from playground.sharing.models import Link
+from playground.storage.pieces import SessionGone
 from translators.providers import provider_of
 
 STEP_ROWS = 20
@@ -54,9 +56,14 @@ def freeze(file: SessionFile, link: Link) -> None:
 
     draft, original = _bind_inputs(file.inputs, unbound), link.session
     link.snapshot = snapshot = Session(title=file.title, draft=draft, owner=original.owner, snapshot_of=original)
-    with filling(snapshot):
-        _Restorer(file, snapshot, unbound).restore_runs()
-        database.in_turn(link.save)
+    try:
+        with filling(snapshot):
+            _Restorer(file, snapshot, unbound).restore_runs()
+            database.in_turn(link.save)
+    except IntegrityError as error:
+        if Session.objects.filter(id=original.id, hidden_at=None).exists():
+            raise
+        raise SessionGone from error
 
 
 class _Restorer:

@@ -58,7 +58,7 @@ class SharedReader:
     """Gives a field's value in either form. Nothing is kept, since all the values together can be very large."""
 
     def __init__(self, file: SessionFile) -> None:
-        self._values = file.shared
+        self._values, self._is_trusted = file.shared, file._is_trusted
         self._pieces = [piece.data for piece in file.pieces]
         self.sizes = [self._size_of(position) for position in range(len(file.shared))]
 
@@ -70,6 +70,8 @@ class SharedReader:
         data = b"".join([self._pieces[piece] for piece in self._values[value.shared]])
         if KINDS[field] is Body:
             return data
+        if self._is_trusted:
+            return adapter_for(field).validate_json(data)
         try:
             return adapter_for(field).validate_python(parse_document(data))
         except ValidationError as error:

@@ -10,6 +10,8 @@ from playground.runs.models import Exchange, split_body
 from playground.session_files.format import FileExchange, SessionFile, Shared
 from playground.session_files.shared_values import SharedReader
 from translators.conversation import Conversation
+from translators.findings import Finding
+from translators.findings.tool_codes import CREDENTIAL_REMOVED
 from translators.parts import Reasoning
 
 
@@ -37,7 +39,8 @@ def _differences(saved: FileExchange, offered: Conversation, values: SharedReade
     said, meant = _facts(claimed), _facts(decoded)
     yield from (name for name in said if said[name] != meant[name])
     # A file may be harsher than today's decoder, but not kinder.
-    if _faults(decoded) - _faults(claimed):
+    unlisted = {call_id for _, call_id in _faults(decoded) - _faults(claimed)}
+    if unlisted and unlisted - _masked_calls(decoded, values.read(saved, "request_findings")):
         yield "findings"
 
 
@@ -60,6 +63,12 @@ def _facts(exchange: Exchange) -> dict[str, Any]:
 
 def _faults(exchange: Exchange) -> set[tuple[str, str | None]]:
     return {(finding.code, finding.call_id) for finding in exchange.reply.findings if finding.severity == "error"}
+
+
+def _masked_calls(exchange: Exchange, request_findings: list[Finding]) -> set[str]:
+    """Asterisks may break a schema that the credential kept. The lane says that one was masked."""
+    is_masked = any(finding.code == CREDENTIAL_REMOVED.code for finding in request_findings)
+    return {call.id for call in exchange.reply.tool_calls if is_masked and "****" in call.arguments_text}
 
 
 def _describe(differences: list[str]) -> str:

@@ -25,6 +25,7 @@ _QUERY_PIECES = 256
 _INLINE, _LISTED = b"i", b"l"
 # Nearly as small as the default level, in a third of the time.
 _LEVEL = 3
+_IS_UNHELD = "NOT EXISTS (SELECT 1 FROM storage_holding WHERE piece_id = digest)"
 
 
 class Holder(NamedTuple):
@@ -77,9 +78,22 @@ def release_some(session_id: str) -> bool:
         cursor.execute(
             f"DELETE FROM storage_holding WHERE session_id = %s AND piece_id IN {marks}", [session_id, *digests]
         )
-        is_unheld = "NOT EXISTS (SELECT 1 FROM storage_holding WHERE piece_id = digest)"
-        cursor.execute(f"DELETE FROM storage_piece WHERE digest IN {marks} AND {is_unheld}", digests)
+    delete_unheld(digests)
     return True
+
+
+def find_unheld() -> list[list[str]]:
+    """In groups of one step each."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT digest FROM storage_piece WHERE {_IS_UNHELD}")
+        return list(_in_groups([digest for (digest,) in cursor.fetchall()], STEP_PIECES))
+
+
+def delete_unheld(digests: list[str]) -> None:
+    """In a transaction."""
+    with connection.cursor() as cursor:
+        _lock_pieces(cursor)
+        cursor.execute(f"DELETE FROM storage_piece WHERE digest IN {_marks(digests)} AND {_IS_UNHELD}", digests)
 
 
 def _digest(piece: bytes, holder: Holder) -> str:

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+import threading
 
 import pytest
 
@@ -18,6 +19,7 @@ from tests.sharing.links import new_link, share
 from tests.support.provider import chat_call, chat_frame
 from tests.support.sessions import HTMX, lane_at, make_session
 from tests.support.tainted import DOWNLOADS, Page
+from tests.support.waiting import wait_until
 from tests.translators.decoding import wire
 from tests.translators.redaction.samples import NOISE, PEM, pieces
 from translators import DIALECTS
@@ -230,3 +232,31 @@ def test_a_browser_is_asked_before_an_export_and_may_keep_them(client):
     kept = [import_file(client, file).draft.lanes[0].extra_body for file in files]
     assert kept == [{"api_key": "*" * len(SECRET)}, {"api_key": SECRET}]
     assert client.get(f"{address}?credentials=yes").status_code == 400
+
+
+def test_a_password_of_digits_that_is_also_a_number_is_masked_in_valid_json(client, run):
+    lane = Lane(model="single-call", extra_body={"seed": 31415926})
+    session = make_session([lane], messages=user_says("DB_PASSWORD=31415926"))
+    run(session)
+    file = export(client, session.id)
+    assert b"31415926" not in file
+    assert import_file(client, file).draft.lanes[0].extra_body == {"seed": 99999999}
+    assert "31415926" not in "".join(all_through(client, new_link(client, session, kind="snapshot")).values())
+
+
+def test_a_reply_that_is_still_arriving_is_masked_in_a_copy(client, engine, provider):
+    provider.answer(chat_frame({"content": f"Use {GITHUB} now"}), threading.Event())
+    session = make_session([lane_at(provider.url)])
+    client.post(f"/s/{session.id}/run/", headers=HTMX)
+    wait_until(lambda: b" now" in Exchange.objects.get().read_body())
+    file = export(client, session.id).decode()
+    assert (holds_a_secret(file), "a GitHub token" in file) == (False, True)
+
+
+def test_a_masked_argument_does_not_make_the_file_look_edited(client, run, provider):
+    schema = {"type": "object", "properties": {"token": {"type": "string", "pattern": "^ghp_"}}}
+    provider.answer(*chat_call("save", json.dumps({"token": GITHUB})))
+    session = make_session([lane_at(provider.url)], tools=[ToolEntry(tool=Tool(name="save", parameters=schema))])
+    run(session)
+    copy = Exchange.objects.get(run__session=import_file(client, export(client, session.id)))
+    assert (copy.reply.tool_calls[0].arguments, copy.mismatch) == ({"token": "*" * len(GITHUB)}, "")

@@ -4,12 +4,14 @@ import json
 
 import pytest
 
-from playground.runs.models import Exchange
+from playground.runs.models import Exchange, Run
 from playground.session_files import writing
 from playground.session_files.reading import read_session_file
 from playground.sessions.draft import Lane
 from playground.sessions.models import Session
+from tests.importing.samples import as_source
 from tests.session_files.files import changed, export, import_file, sample, upload
+from tests.sharing.links import new_link
 from tests.support.agent import agent_draft
 from tests.support.engine import settle
 from tests.support.sessions import HTMX
@@ -108,3 +110,15 @@ def test_many_uses_of_a_large_reply_are_refused_together():
         "/runs/0/exchanges/11/response_body",
         "Put together, the shared values pass the limit of 500 MB here.",
     )
+
+
+@pytest.mark.django_db
+def test_a_stored_value_past_the_limits_of_import_is_still_copied(client):
+    nested = json.loads('{"a":' * 100 + "1" + "}" * 100)
+    request = {"model": "m", "messages": [{"role": "user", "content": "Hi " * 500}], "metadata": nested}
+    entry = {"request": {"url": "https://a.example/v1/chat/completions", "postData": {"text": json.dumps(request)}}}
+    client.post("/inspect/open/", as_source(json.dumps({"log": {"entries": [entry]}})), headers=HTMX)
+    session = Session.objects.get()
+    client.post(f"/s/{new_link(client, session, kind='snapshot')}/fork/", headers=HTMX)
+    assert [run.inputs.lanes[0].extra_body for run in Run.objects.all()] == [{"metadata": nested}] * 3
+    assert json.loads(export(client, session.id, "?anyway"))["runs"][0]["inputs"]["lanes"][0]["extra_body"]

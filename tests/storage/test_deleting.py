@@ -12,10 +12,15 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from playground.engine import deleting
 from playground.engine.deleting import ABANDONED_AFTER, delete_abandoned
 from playground.runs.models import Exchange
+from playground.session_files.packing import pack
+from playground.session_files.restoring import freeze
 from playground.sessions.models import Session
+from playground.sharing.models import Link
 from playground.storage.models import Piece
+from playground.storage.pieces import SessionGone
 from tests.session_files.files import import_file, sample
 from tests.support.agent import agent_draft, as_file
 from tests.support.owner import Owner
@@ -115,3 +120,29 @@ def test_a_half_made_or_half_deleted_session_is_hidden_and_then_cleared(client):
     assert set(Exchange.objects.values_list("run__session", flat=True)) == {kept.id, under_way.id}
     assert set(Session.objects.all()) == {kept, under_way}
     assert Piece.objects.count() == pieces > 0
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_snapshot_that_is_made_during_a_delete_goes_too(client, monkeypatch):
+    session = import_file(client, sample())
+    file, hide = pack(session), deleting._hide
+
+    def hide_then_freeze(session_id):
+        family = hide(session_id)
+        freeze(file, Link(session=session))
+        return family
+
+    monkeypatch.setattr(deleting, "_hide", hide_then_freeze)
+    deleting.delete_session(session.id)
+    assert (Session.objects.count(), Piece.objects.count()) == (0, 0)
+    monkeypatch.undo()
+    with pytest.raises(SessionGone):
+        freeze(file, Link(session=session))
+
+
+@pytest.mark.django_db
+def test_the_pieces_of_a_session_that_went_some_other_way_are_cleared(client):
+    import_file(client, sample()).delete()
+    assert Piece.objects.exists()
+    delete_abandoned()
+    assert not Piece.objects.exists()

@@ -89,3 +89,9 @@ def test_a_long_text_reads_like_a_short_one_wherever_its_stretches_end(monkeypat
 @pytest.mark.parametrize("value", [{}, [], "é\n", {'a"': [1.5, {"b": [None]}], "c": [], "d": {"e": True}}, [[1], {}]])
 def test_dumping_in_parts_gives_the_usual_compact_json(value):
     assert json_text.dump_json(value) == json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def test_the_limit_of_nesting_is_exact():
+    limit = json_text.MAX_JSON_NESTING
+    assert isinstance(outcome("[" * limit + "]" * limit), list)
+    assert outcome("[" * (limit + 1) + "]" * (limit + 1)) == ("nesting", limit)

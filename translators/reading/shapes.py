@@ -80,22 +80,22 @@ class Collector:
             closing.append(codes.TOOL_UNREADABLE.found(f"{self._skipped - MAX_PROBLEMS:,} more entries were skipped."))
         return ToolSet(tuple(self.tools), (*self.findings, *closing))
 
-    def collect(self, value: Any, pointer: str, *, is_listed: bool = False, is_gemini: bool = False) -> None:
+    def collect(self, value: Any, pointer: str, *, is_listed: bool = False, is_openapi: bool = False) -> None:
         if isinstance(value, list):
             for index, item in enumerate(value):
-                self.collect(item, f"{pointer}/{index}", is_listed=is_listed, is_gemini=is_gemini)
+                self.collect(item, f"{pointer}/{index}", is_listed=is_listed, is_openapi=is_openapi)
         elif isinstance(value, dict):
-            self._collect_object(value, pointer, is_listed, is_gemini)
+            self._collect_object(value, pointer, is_listed, is_openapi)
         elif value is not None or is_listed:
             self._skip(codes.TOOL_UNREADABLE, pointer, f"Expected a tool, but this is of type {type_of(value)}.")
 
-    def _collect_object(self, value: JsonObject, pointer: str, is_listed: bool, is_gemini: bool) -> None:
+    def _collect_object(self, value: JsonObject, pointer: str, is_listed: bool, is_openapi: bool) -> None:
         wrapper = next((key for key in _WRAPPERS if isinstance(value.get(key), dict)), None)
         kind = value.get("type")
         if wrapper:
             self._add({key: held for key, held in value.items() if key != wrapper} | value[wrapper], pointer, False)
         elif "name" in value and _schema_key(value):
-            self._add(value, pointer, is_gemini)
+            self._add(value, pointer, is_openapi)
         elif _is_bare_schema(value):
             self._add_bare_schema(value, pointer)
         elif any(value.get(key) is not None for key in _LISTS):
@@ -103,25 +103,25 @@ class Collector:
         elif kind not in _FUNCTION_TYPES or (kind == "custom" and not _schema_key(value)):
             self._skip_built_in(kind, pointer)
         elif "name" in value or kind or _schema_key(value):
-            self._add(value, pointer, is_gemini)
+            self._add(value, pointer, is_openapi)
         elif envelopes := [key for key in _ENVELOPES if isinstance(value.get(key), dict | list) and not is_listed]:
             for key in envelopes:
                 if _holds_tools(value[key]):
                     self.collect(value[key], f"{pointer}/{key}")
         elif value and all(isinstance(held, dict) and _schema_key(held) for held in value.values()):
             for name, definition in value.items():
-                self._add({"name": name} | definition, join_pointer(pointer, name), is_gemini)
+                self._add({"name": name} | definition, join_pointer(pointer, name), is_openapi)
         elif is_listed or not any(key in value for key in _REQUEST_KEYS):
             self._skip_unknown(value, pointer)
 
     def _collect_lists(self, value: JsonObject, pointer: str, is_listed: bool) -> None:
         for key, held in value.items():
             if key in _LISTS and held is not None:
-                self.collect(held, f"{pointer}/{key}", is_listed=True, is_gemini=key in _DECLARATIONS)
+                self.collect(held, f"{pointer}/{key}", is_listed=True, is_openapi=key in _DECLARATIONS)
             elif is_listed and isinstance(held, dict):
                 self._skip_built_in(key, join_pointer(pointer, key))
 
-    def _add(self, definition: JsonObject, pointer: str, is_gemini: bool) -> None:
+    def _add(self, definition: JsonObject, pointer: str, is_openapi: bool) -> None:
         name, description = definition.get("name"), definition.get("description")
         if not isinstance(name, str) or not name.strip():
             self._skip(codes.TOOL_UNREADABLE, pointer, "This tool has no `name`, or one that is not text.")
@@ -131,7 +131,7 @@ class Collector:
             return
         key = _schema_key(definition)
         try:
-            parameters = self._parameters(name, key, definition[key], is_gemini) if key else {}
+            parameters = self._parameters(name, key, definition[key], is_openapi) if key else {}
         except InputError as error:
             self._skip(codes.TOOL_UNREADABLE, pointer, f"The `{key}` of {excerpt(name)} cannot be read: {error.reason}")
             return
@@ -144,7 +144,7 @@ class Collector:
             self.findings.append(codes.CREDENTIAL_REMOVED.found(message, tool=name))
         self.tools.append(Tool(name=name, description=description or "", parameters=parameters, hints=kept))
 
-    def _parameters(self, name: str, key: str, schema: Any, is_gemini: bool) -> JsonObject:
+    def _parameters(self, name: str, key: str, schema: Any, is_openapi: bool) -> JsonObject:
         def note(message: str) -> None:
             self.findings.append(codes.SCHEMA_NORMALISED.found(message, tool=name, change="rewritten"))
 
@@ -167,7 +167,7 @@ class Collector:
         if key == "parameter_definitions":
             converted = openapi.from_parameter_definitions(schema)
             note("Cohere's `parameter_definitions` became JSON Schema.")
-        elif (is_gemini and key == "parameters") or openapi.has_openapi_types(schema):
+        elif (is_openapi and key == "parameters") or openapi.has_openapi_types(schema):
             converted = openapi.from_openapi(schema)
             if converted != schema:
                 note("Gemini's OpenAPI spelling (such as `OBJECT` and `nullable`) became JSON Schema.")

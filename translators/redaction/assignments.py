@@ -20,11 +20,21 @@ def _compile(pattern: str) -> re.Pattern[bytes]:
 # These are matched against text in lower case.
 _NAME_END = _compile(
     r"(?:key|token|secret|pass(?:word|wd|phrase)?|pwd|credentials?|auth(?:orization)?|cookie|jwt|bearer|vk|sig(?:nature)?)"
-    r"(?P<quote>[«']?)(?P<sign>\]? {0,8}+(?::=|=>|:|=(?!=))\s{0,8}+|,\s{0,40}+[«]value[«]: ?| is |>| )"
+    r"(?P<quote>[«']?)(?P<sign>\]?[ \t]{0,40}+(?::=|=>|:|=(?!=))\s{0,40}+|,\s{0,40}+[«]value[«]: ?| is |>| )"
 )
 _SCHEME = _compile(r"(?:bearer|basic|token|key) ")
 _BEARER = _compile(r"bearer ([\w.~+/=-]{16,8000}+)")
-_USER_IN_URL = _compile(r"://([^\s«'/:@<>]{0,200}+)(?::([^\s«'/<>]{1,400}))?@(?=[\w\[$])")
+# Azure's database users are written `user@server`.
+_USER_IN_URL = _compile(
+    r"://([^\s«'/:@<>]{0,200}+(?:@[\w.-]{1,100}+(?=:[^\s«'/<>]{1,400}@))?)(?::([^\s«'/<>]{1,400}))?@(?=[\w\[$])"
+)
+# Outside web addresses people leave a slash in a password unescaped. Digits before one are a port.
+_SLASH_IN_PASSWORD = _compile(
+    r"://(?<!http://)(?<!https://)[\w.@-]{0,200}+:(?!\d{1,5}/)([^\s«'/<>]{0,200}+/[^\s«'<>@]{0,200}+)@(?=[\w\[$])"
+)
+# Go's MySQL driver takes `user:password@tcp(host)`.
+_DSN_HOST = _compile(r"@(?:tcp|unix)\(")
+_DSN_USER = _compile(r"\w:(?!//)([^\s«']{1,200}+)\Z")
 # Hosted MCP servers put the key in the path, where other addresses have ids and hashes.
 _MCP_URL = _compile(r"://(?:mcp\.[\w./=:-]{1,500}+|[\w./=:-]{1,500}/(?:mcp|sse)(?![\w./-]))")
 _LONG_STEP = _compile(r"/([\w=-]{24,}+)")
@@ -35,14 +45,20 @@ _CONTAINER = _compile(
 
 _NAME = _compile(r"[\w.-]*+")
 _BARE_VALUE = _compile(r"[^\s«'`,;&<>(){}\[\]\\]{1,8000}+")
+_REST_OF_PASSWORD = _compile(r"(?:[^\s«'`,;&\\]|&(?!&|\w{1,60}+=)){0,400}+")
+_CALL = _compile(r"(?:[a-z_][\w.]*+|[A-Z][A-Za-z_.]*+)[(\[]")
+# PostgreSQL's other form of connection string: `host=db user=app password=…`.
+_PAIR_BEFORE = _compile(r"\b(?:host|port|user|dbname)=[^\s,]{1,200}+ \Z")
+_PAIR_AFTER = _compile(r"[^\s,]{1,400}+ (?:host|port|user|dbname|sslmode)=")
 _CONNECTION_VALUE = _compile(r"\{[^«}\n]{1,400}+\}|[^«'`;\n]{1,400}+(?=;)|[^\s«'`;]{1,400}+")
 _QUOTED_VALUE = {
     quote: re.compile(rb"[^%b\n]{1,8000}+(?=%b|\Z)" % (QUOTES[: depth + 1], bytes([quote])))
     for depth, quote in enumerate(QUOTES)
 } | {ord("'"): _compile(r"[^«'\n]{1,8000}+(?='|\Z)")}
+_WHOLE_KEY = _compile(r"[+.][\w+/=~.-]{18,400}[\w/=~-][«']")
 _MEMBER = _compile(r"([{\[])|([}\]])|([«'])([^«'\n]{0,8000}+)\3(\s?:)?")
 _INNER_NAME = re.compile(r"key|value|token|pass|pwd|data", re.IGNORECASE)
-_CODE = re.compile(r"[A-Za-z_$][A-Za-z_.$!?:|-]*+(?:\d{1,3}|\d[._][\w.]+)?|\d{1,5}|[/~.].*|[\W_]+")
+_CODE = re.compile(r"[A-Za-z_$][A-Za-z_.$!?:|-]*+(?:\d{1,3}|\d[._][\w.]+)?|\d{1,5}|[\W_]+")
 _DESCRIPTION = re.compile(r"[Pp]ass(?:word|phrase)|^[A-Z][a-z]* ")
 _LONGEST_NAME = 60
 _SHORTEST_VALUE = 4
@@ -60,6 +76,17 @@ def find_assignments(text: bytes) -> Iterator[Sighting]:
     for match in search_in_slices(_BEARER, lowered):
         if looks_random(token := _text(text, *match.span(1))) and not is_placeholder(token):
             yield Sighting(*match.span(1), "a bearer token")
+    yield from _find_in_addresses(text)
+
+
+def _find_in_addresses(text: bytes) -> Iterator[Sighting]:
+    for match in search_in_slices(_SLASH_IN_PASSWORD, text):
+        if not is_placeholder(_text(text, *match.span(1))):
+            yield Sighting(*match.span(1), "a password in a URL")
+    for host in search_in_slices(_DSN_HOST, text):
+        user = _DSN_USER.search(text, max(0, host.start() - 200), host.start())
+        if user and not is_placeholder(_text(text, *user.span(1))):
+            yield Sighting(*user.span(1), "a password in a connection string")
     for match in search_in_slices(_USER_IN_URL, text):
         if match[2] and not is_placeholder(_text(text, *match.span(2))):
             yield Sighting(*match.span(2), "a password in a URL")
@@ -81,9 +108,13 @@ def _read_assignment(text: bytes, lowered: bytes, ending: re.Match[bytes]) -> Si
     backwards = _NAME.match(before[::-1])
     name_start = name_end - (backwards.end() if backwards else 0)
     name, lead = _text(text, name_start, name_end), text[max(0, name_start - 3) : name_start]
-    if (sign == b" " and not name.startswith("--")) or (sign == b">" and not lead.endswith(b"<")) or b"? " in lead:
+    if (sign == b">" and not lead.endswith(b"<")) or b"? " in lead:
         return None
     holds = what_name_holds(name)
+    if sign == b" " and not name.startswith("--"):
+        # As in `aws configure set NAME VALUE` and a .netrc file. Prose has this form too, so the value must tell.
+        is_certain = holds in (Holds.A_KEY, Holds.A_PASSWORD) and ("_" in name or name == "password")
+        holds = Holds.PERHAPS_A_KEY if is_certain else Holds.NOTHING
     in_query = sign == b"=" and lead.endswith((b"?", b"&"))
     in_connection_string = sign == b"=" and (lead.rstrip().endswith(b";") or name == "Password")
     if in_query and holds is Holds.NOTHING and name.lower().endswith(("key", "sig", "signature")):
@@ -99,7 +130,7 @@ def _read_assignment(text: bytes, lowered: bytes, ending: re.Match[bytes]) -> Si
     if is_quoted:
         pattern, at = _QUOTED_VALUE[text[at]], at + 1
         # The quote may be the end of a string, as in `"Password: ", `.
-        if not ending["quote"] and text[at : at + 1] in b",:;)]}+. \t\r":
+        if not ending["quote"] and text[at : at + 1] in b",:;)]}+. \t\r" and not _WHOLE_KEY.match(text, at):
             return None
     elif ending["quote"] or b"\n" in sign:
         return None
@@ -108,18 +139,35 @@ def _read_assignment(text: bytes, lowered: bytes, ending: re.Match[bytes]) -> Si
     scheme = _SCHEME.match(lowered, at)
     if not (match := pattern.match(text, scheme.end() if scheme else at)):
         return None
-    value = _text(text, *match.span())
-    if (sign == b">" and not text.startswith(b"</", match.end())) or _letters(value) in _letters(name):
+    start, end = match.span()
+    value = _text(text, start, end)
+    if (sign == b">" and not text.startswith(b"</", end)) or _letters(value) in _letters(name):
         # A tag that never closes is a placeholder, and `REFRESH_TOKEN = "refresh_token"` only names a field.
         return None
     if pattern is _BARE_VALUE:
-        is_literal = in_query or sign == b">" or (sign == b"=" and name.isupper() and not value.startswith(("/", "~")))
-        if text[match.end() : match.end() + 1] in (b"(", b"[") or (not is_literal and _CODE.fullmatch(value[:100])):
+        is_variable = sign == b"=" and name.isupper()
+        in_pairs = sign == b"=" and (
+            _PAIR_BEFORE.search(text, max(0, name_start - 220), name_start) or _PAIR_AFTER.match(text, at)
+        )
+        if holds is Holds.A_PASSWORD and (is_variable or in_pairs) and not in_query and not _CALL.match(text, at):
+            # A password can hold what ends a value in code.
+            rest = _REST_OF_PASSWORD.match(text, end)
+            end = rest.end() if rest else end
+            value = _text(text, start, end)
+        is_literal = in_query or sign == b">" or is_variable or in_pairs
+        is_code = text[end : end + 1] in (b"(", b"[") or (not is_literal and _CODE.fullmatch(value[:100]))
+        if is_code or (_is_path(value) and not in_query and sign != b">"):
             return None
     elif pattern is _CONNECTION_VALUE and len(value) > _SHORTEST_VALUE and not value[1:-1].isidentifier():
         # ODBC quotes a password with braces, which elsewhere mark a placeholder.
         value = value.strip("{}")
-    return Sighting(*match.span(), _value_of(name)) if _is_secret(holds, value) else None
+    return Sighting(start, end, _value_of(name)) if _is_secret(holds, value) else None
+
+
+def _is_path(value: str) -> bool:
+    """A key can start like one, but has a long run of mixed case and digits."""
+    steps = value.split("/")
+    return value.startswith(("/", "~", ".")) and not any(looks_random(step) and not step.islower() for step in steps)
 
 
 def _next_container(lowered: bytes, opening: re.Match[bytes]) -> int:
@@ -132,7 +180,9 @@ def _next_container(lowered: bytes, opening: re.Match[bytes]) -> int:
 def _read_container(text: bytes, opening: re.Match[bytes], limit: int) -> Iterator[Sighting]:
     """Inside `authentication`, a plain `key` is a credential, and inside `headers` any gateway's own may be."""
     container, depth, name = _text(text, *opening.span(1)), 1, ""
-    holds_keys = container.lower().endswith(("keys", "secrets"))
+    holds_keys = container.lower().endswith(("keys", "secrets")) or (
+        opening[2] == b"[" and what_name_holds(container) is Holds.A_KEY
+    )
     for member in _MEMBER.finditer(text, opening.end(), limit):
         depth += bool(member[1]) - bool(member[2])
         value = _text(text, *member.span(4)) if member[3] else ""
@@ -158,7 +208,7 @@ def _is_secret(holds: Holds, value: str) -> bool:
         return looks_random(value) or ("=" in value and any(map(looks_random, value.split("; "))))
     if " " in value:
         return holds is Holds.A_PASSWORD and not _DESCRIPTION.search(value)
-    return not value.startswith(("http://", "https://", "arn:"))
+    return not value.startswith(("http://", "https://", "arn:", "#/"))
 
 
 def _value_of(name: str) -> str:

@@ -1,5 +1,6 @@
 """Finds the credentials in one whole body, and cuts them out."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,6 +17,10 @@ from translators.redaction.stream import MASK
 from translators.redaction.tokens import Sighting, find_tokens
 
 _PLAIN_QUOTES = bytes.maketrans(QUOTES, b'"' * len(QUOTES))
+_REPEAT = "a repeat of a credential"
+_BEFORE_NUMBER = re.compile(rb"[:\[,]\s{0,60}+[-\d.]{0,40}+\Z")
+_NUMBER_TO_ITS_END = re.compile(rb"([-+\d.eE]{1,400}+)\s{0,60}+[,\]}]")
+_NINES = bytes.maketrans(b"012345678", b"9" * 9)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +66,7 @@ class SearchedBody:
         """In order, and none overlaps another."""
         found: list[Cut] = []
         for text in self._texts:
-            repeats = [Sighting(*span, "a repeat of a credential") for span in known.find(text.text)] if known else []
+            repeats = [Sighting(*span, _REPEAT) for span in known.find(text.text)] if known else []
             found += (cut for sighting in (*text.sightings, *repeats) for cut in text.cuts(sighting))
         cuts: list[Cut] = []
         # The sort is stable, so a strand speaks before the raw bytes, and a shape before a repeat.
@@ -82,6 +87,8 @@ def apply_cuts(body: bytes, cuts: list[Cut], *, keeps_length: bool) -> bytes:
         for cut in cuts[bisect_left(starts, start) : bisect_left(starts, end)]:
             stop = min(cut.end, end)
             mark = MASK * (stop - cut.start) if keeps_length else REMOVED.encode() * bool(cut.kind)
+            if _is_in_number(body, cut):
+                mark = body[cut.start : stop].translate(_NINES)
             kept += [body[start : cut.start], mark]
             start = stop
         return b"".join([*kept, body[start:end]])
@@ -100,3 +107,9 @@ def apply_cuts(body: bytes, cuts: list[Cut], *, keeps_length: bool) -> bytes:
         payload = cut_part(payload_start, frame.end - checksums.CHECKSUM_BYTES, keeps_length)
         messages.append(checksums.write_message(headers, payload))
     return b"".join(messages)
+
+
+def _is_in_number(body: bytes, cut: Cut) -> bool:
+    """A password of digits may recur as a JSON number, where only other digits keep the JSON valid."""
+    number = _NUMBER_TO_ITS_END.match(body, cut.start) if cut.kind == _REPEAT else None
+    return bool(number and number.end(1) >= cut.end and _BEFORE_NUMBER.search(body, max(0, cut.start - 101), cut.start))

@@ -42,8 +42,8 @@ _BY_PREFIX = {
     for prefix in prefixes.split()
 }
 _PREFIX = re.compile(b"|".join(map(re.escape, _BY_PREFIX)))
-# A token starts a word, though a percent escape or a terminal's colour code may touch it.
-_STARTS_WORD = re.compile(rb"(?:\A|[^\w+-]|%[0-9A-Fa-f]{2}|\[[\d;]{0,9}m|\n[+-])\Z")
+# A token starts a word, though Markdown's emphasis, a percent escape or a terminal's colour code may touch it.
+_STARTS_WORD = re.compile(rb"(?:(?:\A|[^\w+-])_{0,3}|%[0-9A-Fa-f]{2}|\[[\d;]{0,9}m|\n[+-])\Z")
 _UNLIKE_WORDS = re.compile(rb"[A-Za-z0-9]{20}|\d[A-Za-z]++\d|[A-Za-z]\d++[A-Za-z]|\d{8}")
 _PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----\s{0,20}+")
 _KEY_TO_ITS_END = re.compile(rb'(?:[^"\x01-\x03-]++|-(?!----))++(?=-----END)')

@@ -8,7 +8,6 @@ import hashlib
 
 _PREFIX = b"simulated"
 _NONCE_BYTES = 9
-_GEMINI_PLACEHOLDERS = (b"skip_thought_signature_validator", b"context_engineering_is_the_way_to_go")
 
 
 def digest(*parts: object) -> bytes:
@@ -24,8 +23,9 @@ def was_issued(signature: str, dialect: str, text: str = "") -> bool:
     return raw == _signature(dialect, raw[len(_PREFIX) : len(_PREFIX) + _NONCE_BYTES], text)
 
 
-def is_gemini_placeholder(signature: str) -> bool:
-    return any(signature == known.decode() or _decode(signature) == known for known in _GEMINI_PLACEHOLDERS)
+def is_placeholder(signature: str, placeholders: tuple[str, ...]) -> bool:
+    """A provider may take fixed words in place of a signature, as they are or in Base64."""
+    return any(signature == known or _decode(signature) == known.encode() for known in placeholders)
 
 
 def _signature(dialect: str, nonce: bytes, text: str) -> bytes:

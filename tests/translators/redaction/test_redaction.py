@@ -18,25 +18,7 @@ NAMES = (
 )
 # `§` stands for the secret.
 SETTINGS = [
-    *(
-        json.dumps({name: "§"})
-        for name in [
-            "api_key",
-            "apiKey",
-            "X-Api-Key",
-            "aws_secret_access_key",
-            "aws_session_token",
-            "SecretAccessKey",
-            "client_secret",
-            "clientSecret",
-            "refresh_token",
-            "db.password",
-            "authentication.key",
-            "x-bf-vk",
-            "OPENAI_KEY",
-            "authorization_token",
-        ]
-    ),
+    *(json.dumps({name: "§"}) for name in NAMES.split()),
     '{"data_sources": [{"authentication": {"type": "api_key", "key": "§"}}]}',
     '{"credentials": {"scopes": ["a"], "value": "§"}}',
     '{"extra_headers": {"x-some-gateway": "§"}}',
@@ -59,6 +41,13 @@ SETTINGS = [
     "curl -u ada:§ https://a.example",
     "<password>§</password>",
     "My password is § by the way",
+    "aws_secret_access_key\t= §",
+    "aws_secret_access_key                    =           §",
+    "aws configure set aws_secret_access_key §",
+    "machine a.example login ada password §",
+    "postgres://app@srv:§@srv.db.example/shop",
+    "app:§@tcp(db:3306)/shop",
+    '{"api_key": ["§"]}',
 ]
 ORDINARY = [
     '{"type": "object", "properties": {"api_key": {"type": "string", "description": "Your API key"}}}',
@@ -76,6 +65,12 @@ ORDINARY = [
     "git@github.com:a/b.git ssh://git@host/a https://a.example:8080/@ada postgres://app:${PASSWORD}@db",
     '{"api_key": "api-key-1", "password": "password-1"}',
     'GRANT_REFRESH_TOKEN = "refresh_token"; proxy = "socks5://<user>:<password>@proxy-host"',
+    '{"mapping": {"api_key": "#/$defs/ApiKeyAuth"}, "oneOf": [{"$ref": "#/$defs/ApiKeyAuth"}]}',
+    '{"api_key": ["string", "null"], "password": "#/components/schemas/Password"}',
+    "client_secret=/run/secrets/a1b2c3d4e5f6a7 PRIVATE_KEY=~/.ssh/id_ed25519 api_key=./keys/dev.pem secret: .env",
+    'DB_PASSWORD=os.getenv("A") DB_PASSWORD=$(cat f) DB_PASSWORD=${A}&&run DB_PASSWORD=Secrets.get(a) password=env[a]',
+    'url = "?api_key="+someLongVariable2Name+"&a"; the secret v1alpha2.Secret; postgres://db:5432/a?user=b@c',
+    'f"host={host} user={user} password={password}"; "%s:%s@tcp(%s)/a"; http://a.example:b/@c',
     "https://a.example/commit/" + "a1" * 20,
     "-----BEGIN PRIVATE " + "KEY-----\n...\n-----END PRIVATE KEY-----",
 ]
@@ -89,7 +84,7 @@ def escaped(text, depth):
 
 @pytest.mark.parametrize("token", TOKENS, ids=lambda token: token[:12])
 def test_a_vendors_token_is_removed_after_anything_that_ends_a_word(token):
-    for before in ("", " ", "\t", "\n", "\r", "\f", "=", '"', "\u00a0", "\u201c", "\x1b[0m", "%20"):
+    for before in ("", " ", "\t", "\n", "\r", "\f", "=", '"', "\u00a0", "\u201c", "\x1b[0m", "%20", " _"):
         for depth in range(3):
             assert redacted(escaped(f"{before}{token}\n.", depth)) == escaped(f"{before}{REMOVED}\n.", depth)
 
@@ -129,6 +124,35 @@ def test_a_key_in_an_mcp_servers_address_is_removed():
 def test_a_password_may_hold_anything(password, depth):
     written, expected = (escaped(json.dumps({"password": each, "a": "b"}), depth) for each in (password, REMOVED))
     assert redacted(written) == expected
+
+
+@pytest.mark.parametrize(
+    ("setting", "secret"),
+    [
+        *(
+            (setting, start + NOISE)
+            for setting in ("aws_secret_access_key = §", "export CLIENT_SECRET=§", 'CLIENT_SECRET="§"')
+            for start in "/+.~"
+        ),
+        *(("DB_PASSWORD=§ next", f"Ab1x{mark}yz9") for mark in "&([{<>)"),
+        ("host=db user=app password=§ dbname=shop", "Horsebattery12"),
+        ("password=§ host=db", "horsebattery"),
+        ("postgres://app:§@db/shop", "ab/cd/e1"),
+    ],
+)
+@pytest.mark.parametrize("depth", range(3))
+def test_a_secret_that_reads_like_a_path_or_code_is_removed(setting, secret, depth):
+    written, expected = (escaped(setting.replace("§", value), depth) for value in (secret, REMOVED))
+    assert redacted(written) == expected
+
+
+def test_a_repeat_in_a_number_leaves_a_number():
+    body = '{"text": "DB_PASSWORD=12345678 or 12345678", "seed": 12345678, "list": [-0.123456780]}'
+    assert json.loads(redacted(body)) == {
+        "text": "DB_PASSWORD=REMOVED or REMOVED",
+        "seed": 99999999,
+        "list": [-0.99999999],
+    }
 
 
 def test_a_password_that_is_a_word_stays_where_it_is_a_word():

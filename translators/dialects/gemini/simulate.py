@@ -9,11 +9,12 @@ from translators.dialects.gemini.spec import DIALECT
 from translators.simulation.answer import FAILURE_MESSAGE, Answer, Block, Call, Thought, compact_json
 from translators.simulation.fields import Field, Wording, bracketed, snake_case
 from translators.simulation.prompt import OfferedTool, Prompt, ProviderError
-from translators.simulation.signatures import is_gemini_placeholder, sign, was_issued
+from translators.simulation.signatures import is_placeholder, sign, was_issued
 from translators.simulation.wire import Incoming, ModelList, Simulation, fragments, sse
 from translators.values import JsonObject
 
 NAME_PATTERN = "[a-zA-Z_][a-zA-Z0-9_.:-]{0,127}"
+PLACEHOLDERS = ("skip_thought_signature_validator", "context_engineering_is_the_way_to_go")
 _WORDING = Wording(
     missing="* GenerateContentRequest.{path}: required field is not set.",
     unknown="""Invalid JSON payload received. Unknown name "{key}" at '{parent}': Cannot find field.""",
@@ -101,7 +102,7 @@ def _read_contents(contents: Field, prompt: Prompt) -> None:
 
 def _check_part(part: Field) -> None:
     signature = part.without("type").get("thoughtSignature")
-    if signature.text() and not (is_gemini_placeholder(signature.text()) or was_issued(signature.text(), DIALECT.id)):
+    if (text := signature.text()) and not (is_placeholder(text, PLACEHOLDERS) or was_issued(text, DIALECT.id)):
         raise signature.error(f"Corrupted thought signature at '{signature.place}'.")
 
 

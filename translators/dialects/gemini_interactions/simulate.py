@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from translators.dialects.gemini.simulate import NAME_PATTERN
+from translators.dialects.gemini.simulate import NAME_PATTERN, PLACEHOLDERS
 from translators.dialects.gemini_interactions.spec import DIALECT
 from translators.simulation.answer import FAILURE_MESSAGE, Answer, Block, Call, Thought
 from translators.simulation.fields import Field, Wording
 from translators.simulation.prompt import OfferedTool, Prompt, ProviderError
-from translators.simulation.signatures import is_gemini_placeholder, sign, was_issued
+from translators.simulation.signatures import is_placeholder, sign, was_issued
 from translators.simulation.wire import CREATED_AT, DONE, Incoming, Simulation, fragments, sse
 from translators.values import JsonObject
 
@@ -56,7 +56,7 @@ def _read_steps(history: Field, prompt: Prompt) -> None:
     for step in history.items():
         kind = step.need("type").text()
         if kind in ("thought", "function_call") and (signature := step.get("signature").text()):
-            if not (is_gemini_placeholder(signature) or was_issued(signature, DIALECT.id)):
+            if not (is_placeholder(signature, PLACEHOLDERS) or was_issued(signature, DIALECT.id)):
                 raise step.error(f"Corrupted thought signature at '{step.place}.signature'.")
             signed = True
         if kind in ("user_input", "text"):
