@@ -43,7 +43,9 @@ def measure_history(owner, turns, options):
     owner.endings(len(draft.lanes))
     measure(owner, "  after a run in 8 lanes", f"/s/{session}/", options.again)
     measure(owner, "  that run's own page", f"/s/{session}/?run=1", options.again)
-    measure(owner, "  a share link", f"/s/{owner.share(session)}/", options.again)
+    began, token = perf_counter(), owner.share(session)
+    print(f"{'  pressing Share':34}{'':7}{perf_counter() - began:9.2f}")
+    measure(owner, "  a share link", f"/s/{token}/", options.again)
 
 
 def main():

@@ -5,24 +5,31 @@ its pages is built from `Access.key`. The key is the session's id for its owner,
 else, who must never learn the id.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from importlib.metadata import version
 
 from django.conf import settings
 from django.contrib.auth.models import AbstractBaseUser, AnonymousUser, User
 from django.core.exceptions import PermissionDenied
+from django.db import OperationalError
 from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 
+from playground.base import database
 from playground.base.bus import Alert, bus
-from playground.runs.credentials import Credential, credentials_in
+from playground.runs.credentials import Credential, RunsState, credentials_in
 from playground.sessions.models import Session
 from playground.sharing.models import TOKEN_LENGTH, Link
 
 Visitor = AbstractBaseUser | AnonymousUser
 
+# A later version may recognise more credentials.
+_VERSION = version("toolwire")
 _TOLD_TO_VIEWER = (
     "This link is paused, because the session holds what may be a key or a password. "
     "Ask its owner to press Share, and to choose what you may see."
@@ -72,8 +79,17 @@ def open_session(visitor: Visitor, key: str) -> Access:
 
 def withheld_credentials(link: Link, shown: Session) -> list[Credential]:
     """While there are any, the link is paused. `shown` is its session, or its snapshot."""
-    allowed = set(link.allowed_credentials.split())
-    return [credential for credential in credentials_in(shown) if credential.fingerprint not in allowed]
+    runs, allowed = RunsState.of(shown), set(link.allowed_credentials.split())
+    searched = (_VERSION, shown.id, shown.title, shown.revision, runs, link.allowed_credentials)
+    state = salted_hmac(__name__, repr(searched), algorithm="sha256").hexdigest()
+    if state == link.cleared_state:
+        return []
+    withheld = [credential for credential in credentials_in(shown, runs) if credential.fingerprint not in allowed]
+    if not withheld and not runs.active_count:
+        # It only saves time, so a database that is full or locked must not keep the viewer out.
+        with suppress(OperationalError):
+            database.in_turn(Link.objects.filter(id=link.id).update, cleared_state=state)
+    return withheld
 
 
 def needs_sign_in(visitor: Visitor) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from hashlib import blake2b
 from string import ascii_uppercase
+from typing import NamedTuple
 
 from django.db.models import Count, Max, Q
 from django.shortcuts import get_object_or_404
@@ -43,13 +44,26 @@ class Credential:
         return salted_hmac(__name__, self.value, algorithm="sha256").hexdigest()[:16]
 
 
-def credentials_in(session: Session) -> list[Credential]:
-    active = Count("exchanges", filter=Q(exchanges__state__in=ACTIVE_STATES))
-    state = session.runs.aggregate(Max("id"), Max("exchanges__id"), Count("exchanges"), active=active)
+class RunsState(NamedTuple):
+    """Changes whenever a session's runs have more to be searched."""
+
+    last_run: int | None
+    last_exchange: int | None
+    exchange_count: int
+    active_count: int
+
+    @classmethod
+    def of(cls, session: Session) -> "RunsState":
+        active = Count("exchanges", filter=Q(exchanges__state__in=ACTIVE_STATES))
+        newest = {"last_run": Max("id"), "last_exchange": Max("exchanges__id")}
+        return cls(**session.runs.aggregate(**newest, exchange_count=Count("exchanges"), active_count=active))
+
+
+def credentials_in(session: Session, runs: RunsState | None = None) -> list[Credential]:
     found = _merge(
         _search(to_json(session.title), "the title"),
         _search_once((session.id, session.created_at, session.revision), lambda: _search_draft(session.draft, "")),
-        _search_once((session.id, session.created_at, *state.values()), lambda: _search_runs(session)),
+        _search_once((session.id, session.created_at, runs or RunsState.of(session)), lambda: _search_runs(session)),
     )
     return [Credential(value, removal) for value, removal in found.items()]
 

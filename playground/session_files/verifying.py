@@ -75,7 +75,7 @@ def _describe(differences: list[str]) -> str:
     if not differences:
         return ""
     return (
-        f"This reply came from a file, and does not match the bytes saved with it in its "
-        f"{get_text_list([*differences], 'and')}. The file was edited, or another version of Toolwire read the bytes "
-        "differently."
+        "This reply came from a file, and does not match the bytes saved with it. "
+        f"They differ in the {get_text_list([*differences], 'and')}. "
+        "The file was edited, or another version of Toolwire read the bytes differently."
     )

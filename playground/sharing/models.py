@@ -25,6 +25,8 @@ class Link(models.Model):
     expires_at = models.DateTimeField(null=True)
     # The fingerprints, with spaces between, of the credentials that its owner has chosen to show.
     allowed_credentials = models.TextField(default="")
+    # Names the state of the session that was last found to hold no others. Searching a long one takes seconds.
+    cleared_state = models.CharField(max_length=64, default="")
 
     def __str__(self) -> str:
         return "Snapshot" if self.snapshot_id else "Live link"

@@ -70,7 +70,7 @@ def badges_in(html):
 def test_a_forged_reply_is_announced_and_neither_valid_nor_agreeing(client, three_lanes, forge, subject):
     page = client.get(f"/s/{import_forged(client, three_lanes, forge, [1]).id}/")
     first, forged, third = lanes_in(page)
-    assert forged.index(f"{NOTICE} in its {subject}.") < forged.index("FORGED")
+    assert forged.index(f"{NOTICE}. They differ in the {subject}.") < forged.index("FORGED")
     assert badges_in(forged) == {"unverified"}
     assert badges_in(first) == badges_in(third) == {"valid", "as expected"}
     assert page.text.count(NOTICE) == 1

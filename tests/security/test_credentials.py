@@ -260,3 +260,18 @@ def test_a_masked_argument_does_not_make_the_file_look_edited(client, run, provi
     run(session)
     copy = Exchange.objects.get(run__session=import_file(client, export(client, session.id)))
     assert (copy.reply.tool_calls[0].arguments, copy.mismatch) == ({"token": "*" * len(GITHUB)}, "")
+
+
+def test_a_link_remembers_a_clean_search_until_the_session_changes(client, run, provider, monkeypatch):
+    provider.answer(chat_frame({"content": f"Use {GITHUB}"}, "stop"))
+    session = make_session([lane_at(provider.url)])
+    address = f"/s/{share(client, session)}/"
+    with monkeypatch.context() as restarted:
+        restarted.delattr("playground.access.sessions.credentials_in")
+        assert client.get(address).status_code == 200
+    client.post(f"/s/{session.id}/rename/", {"title": GITHUB}, headers=HTMX)
+    assert client.get(address).status_code == 423
+    client.post(f"/s/{session.id}/rename/", {"title": "Clean"}, headers=HTMX)
+    assert client.get(address).status_code == 200
+    run(session)
+    assert client.get(address).status_code == 423
