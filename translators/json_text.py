@@ -18,6 +18,8 @@ MAX_JSON_NESTING = 200
 MAX_DIGITS = 4_300
 # A call into C keeps every other thread waiting, so no call is given more text than this.
 STRETCH = 1_000_000
+# A regular expression is slower, and a stream needs many turns for each delta.
+_SEARCHED_CHARACTERS = 50_000
 
 Fault = Literal["syntax", "nesting", "number", "surrogate"]
 Pairs = list[tuple[str, Any]]
@@ -130,7 +132,8 @@ def _brackets(data: str | bytes) -> Iterator[bytes]:
 
 def _may_have_surrogates(text: str) -> bool:
     """The stretches overlap by the length of an escape."""
-    return any(_SURROGATE.search(text, start, start + STRETCH + 6) for start in range(0, len(text), STRETCH))
+    step = min(STRETCH, _SEARCHED_CHARACTERS)
+    return any(_SURROGATE.search(text, start, start + step + 6) for start in range(0, len(text), step))
 
 
 def _load_quickly(data: str | bytes, max_nesting: int, *, keeps_non_finite: bool, sees_repeats: bool) -> Any:

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager
 from functools import partial
 from threading import Barrier, Event, Lock, current_thread
+from time import sleep
 from typing import ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
@@ -19,6 +20,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 WORKER_COUNT = 8
+# Dumping or parsing this much in one call takes some tens of milliseconds, in which no other thread runs.
+_FELT_BYTES = 4_000_000
+_CATCH_UP_S = 0.04
 _WRITER_NAME = "toolwire-writer"
 _WRITER = ThreadPoolExecutor(1, _WRITER_NAME)
 _WORKERS = ThreadPoolExecutor(WORKER_COUNT, "toolwire-worker")
@@ -48,6 +52,12 @@ def in_turn(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
 def transact(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """A short transaction, in its turn. Encode, parse and compress before it, never in it."""
     return in_turn(transaction.atomic(function), *args, **kwargs)
+
+
+def pause_after(size: int) -> None:
+    """Let the streams catch up after one long call, so that its delay and the next one's do not add up."""
+    if size > _FELT_BYTES and not connection.in_atomic_block:
+        sleep(_CATCH_UP_S)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from django.db import models
 from pydantic import TypeAdapter
 
+from playground.base.database import pause_after
 from translators.cache import SizedCache
 from translators.limits import MEGABYTE
 
@@ -24,10 +25,14 @@ class JsonCodec(Generic[T]):
         self._adapter: TypeAdapter[T] = TypeAdapter(kind)
 
     def dump(self, value: T) -> bytes:
-        return self._adapter.dump_json(value)
+        data = self._adapter.dump_json(value)
+        pause_after(len(data))
+        return data
 
     def load(self, data: str | bytes) -> T:
-        return self._adapter.validate_json(data)
+        value = self._adapter.validate_json(data)
+        pause_after(len(data))
+        return value
 
     def load_once(self, key: Hashable, read: Callable[[], str | bytes]) -> T:
         """The value is shared with all who give this key. A page and its socket ask at the same moment."""

@@ -1,6 +1,8 @@
 """A session file as bytes: with every value in its place, or with repeated bytes written once."""
 
 import json
+import re
+from codecs import iterdecode
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
@@ -9,14 +11,27 @@ from pydantic import BaseModel
 
 from playground.session_files.format import Body, FileRun, SessionFile, Shared
 from playground.session_files.shared_values import SharedReader, shared_uses
-from translators.limits import MAX_IMPORT_BYTES
+from translators.limits import MAX_IMPORT_BYTES, MEGABYTE
 from translators.reading.documents import has_too_many_values
 
 # A file that shares nothing uses nothing of version 2, so releases that know only version 1 can read it.
 _INLINE_VERSION = 1
+_LARGE_BYTES = 5 * MEGABYTE
+_SLICE_BYTES = 64 * 1024
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 def write_compact(file: SessionFile) -> bytes:
+    data = _write_compact(file)
+    if len(data) < _LARGE_BYTES or data.isascii():
+        return data
+    # One emoji makes Python hold all of a text in four times the memory, and take as much longer to decode it.
+    slices = iterdecode((data[at : at + _SLICE_BYTES] for at in range(0, len(data), _SLICE_BYTES)), "utf-8")
+    escaped = b"".join([_NOT_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], text).encode() for text in slices])
+    return escaped if len(escaped) <= min(len(data) * 1.05, MAX_IMPORT_BYTES) else data
+
+
+def _write_compact(file: SessionFile) -> bytes:
     members = _head(file) | {
         "runs": _array(map(_run, file.runs), 1),
         "shared": _array(([json.dumps(value, separators=(",", ":")).encode()] for value in file.shared), 1),

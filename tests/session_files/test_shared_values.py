@@ -55,6 +55,17 @@ def test_both_forms_hold_the_same_session(client, repeated):
         assert (export(client, copy.id), export(client, copy.id, "?compact")) == (inline, compact)
 
 
+@pytest.mark.django_db
+@pytest.mark.parametrize(("title", "system", "is_ascii"), [("Café 😀", "plain", True), ("Hi", "日本語" * 9_000, False)])
+def test_a_large_file_escapes_what_is_not_ascii_unless_that_is_much(client, monkeypatch, title, system, is_ascii):
+    key = import_file(client, changed(sample(), {"/title": title, "/inputs/system": system})).id
+    usual = export(client, key, "?compact")
+    monkeypatch.setattr(writing, "_LARGE_BYTES", 0)
+    monkeypatch.setattr(writing, "_SLICE_BYTES", 3)
+    large = export(client, key, "?compact")
+    assert (json.loads(large), large.isascii(), usual.isascii()) == (json.loads(usual), is_ascii, False)
+
+
 def test_a_program_reads_a_shared_body_as_the_docs_say(client, repeated):
     file = json.loads(export(client, repeated.id, "?compact"))
     value = file["runs"][0]["exchanges"][0]["request_body"]
