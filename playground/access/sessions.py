@@ -77,16 +77,19 @@ def open_session(visitor: Visitor, key: str) -> Access:
     return Access(session, key, can_edit=False, expires_at=link.expires_at)
 
 
-def withheld_credentials(link: Link, shown: Session) -> list[Credential]:
-    """While there are any, the link is paused. `shown` is its session, or its snapshot."""
+def withheld_credentials(link: Link, shown: Session, *, remembers: bool = False) -> list[Credential]:
+    """While there are any, the link is paused. `shown` is its session, or its snapshot.
+
+    Only the owner's request `remembers` that there were none, since a viewer never changes a row.
+    """
     runs, allowed = RunsState.of(shown), set(link.allowed_credentials.split())
     searched = (_VERSION, shown.id, shown.title, shown.revision, runs, link.allowed_credentials)
     state = salted_hmac(__name__, repr(searched), algorithm="sha256").hexdigest()
     if state == link.cleared_state:
         return []
     withheld = [credential for credential in credentials_in(shown, runs) if credential.fingerprint not in allowed]
-    if not withheld and not runs.active_count:
-        # It only saves time, so a database that is full or locked must not keep the viewer out.
+    if remembers and not withheld and not runs.active_count:
+        # It only saves time, so a database that is full or locked is no reason to fail.
         with suppress(OperationalError):
             database.in_turn(Link.objects.filter(id=link.id).update, cleared_state=state)
     return withheld

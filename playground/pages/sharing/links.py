@@ -80,7 +80,7 @@ def allow(request: HttpRequest, access: Access, link_id: int) -> HttpResponse:
 
 
 def _withheld_by(link: Link, access: Access) -> list[Credential]:
-    return withheld_credentials(link, link.snapshot or access.session)
+    return withheld_credentials(link, link.snapshot or access.session, remembers=True)
 
 
 def _links_of(access: Access) -> QuerySet[Link]:
