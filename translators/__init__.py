@@ -12,9 +12,9 @@ from translators.providers import PROVIDERS
 from translators.reading import read_tools
 from translators.registry import DIALECTS
 from translators.reply import Reply
-from translators.requests import encode_request, parse_request
+from translators.requests import check_as_written, check_request, encode_request, parse_request
 from translators.target import Target
-from translators.tool import Tool
+from translators.tool import ServerTool, Tool
 
 __all__ = [
     "DIALECTS",
@@ -27,12 +27,15 @@ __all__ = [
     "Native",
     "Reasoning",
     "Reply",
+    "ServerTool",
     "Target",
     "Text",
     "Tool",
     "ToolCall",
     "ToolChoice",
     "ToolResult",
+    "check_as_written",
+    "check_request",
     "encode_request",
     "parse_request",
     "read_tools",

@@ -7,7 +7,7 @@ from translators.findings import Finding
 from translators.parts import Part, ToolCall, ToolResult
 from translators.reply import Reply
 from translators.target import Issuer
-from translators.tool import Tool
+from translators.tool import ServerTool, Tool
 from translators.values import Value
 
 
@@ -35,6 +35,7 @@ class Conversation(Value):
     parallel_calls: bool | None = None
     # What `parse_request` noticed or left out.
     findings: tuple[Finding, ...] = ()
+    server_tools: tuple[ServerTool, ...] = ()
 
     def after(self, reply: Reply, results: Iterable[ToolResult] = ()) -> "Conversation":
         """Append a reply and the results for its calls, making the calls' ids unique in the conversation."""

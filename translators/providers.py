@@ -43,6 +43,8 @@ class Provider:
     listing_host: tuple[str, str] | None = None
     # A regular expression for the provider's hosts beside that of `base_url`. It labels a capture, and gets no key.
     other_hosts: str = ""
+    # A path after the base URL that needs the key, where the list of models does not.
+    key_check: str = ""
 
     def owns(self, url: str) -> bool:
         """Whether the scheme, host and port of `url` are the provider's own, with any blank filled in."""
@@ -103,7 +105,7 @@ _ROWS = (
         ("OPENROUTER_API_KEY",), ("x-ai/grok-4.3", "anthropic/claude-sonnet-5.6", "openai/gpt-6.2-sol"),
         key_headers={EVERY_DIALECT: BEARER},
         traits={_CHAT: {"effort_field": "reasoning.effort", "tool_hints": ("cache_control",)}},
-        upstreams=("openai", "anthropic", "google", "xai", "mistral", "deepseek"),
+        upstreams=("openai", "anthropic", "google", "xai", "mistral", "deepseek"), key_check="/key",
     ),
     Provider(
         "azure", "Azure OpenAI", (_RESPONSES, _CHAT), "https://{resource}.openai.azure.com/openai/v1",

@@ -38,3 +38,5 @@ class Target:
     profile_overrides: JsonObject = field(default_factory=dict)
     # Tells two custom endpoints apart, so that one never receives the other's signatures.
     host: str = ""
+    # The provider's beta features to switch on, separated by commas, where the dialect has a header for them.
+    betas: str = ""

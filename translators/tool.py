@@ -5,6 +5,7 @@ import re
 from pydantic import BaseModel, PydanticUserError
 
 from translators.errors import InputError
+from translators.target import Issuer
 from translators.values import JsonObject, Value
 
 
@@ -35,6 +36,18 @@ class Tool(Value):
         return cls(
             name=snake_case(model.__name__) if name is None else name, description=description, parameters=schema
         )
+
+
+class ServerTool(Value):
+    """A tool that only one provider knows, such as its web search. It has no neutral form, so it is kept whole."""
+
+    # Its own name, or else its type.
+    name: str
+    definition: JsonObject
+    # Where the request that held it was addressed. It is sent there and nowhere else.
+    issuer: Issuer
+    # How many functions stood before it. A cache mark covers all that precedes it, so the order matters.
+    position: int = 0
 
 
 def snake_case(title: str) -> str:

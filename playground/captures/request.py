@@ -36,6 +36,7 @@ class ReadRequest:
             messages=list(conversation.messages),
             tool_choice=conversation.tool_choice,
             parallel_calls=conversation.parallel_calls,
+            server_tools=list(conversation.server_tools),
             lanes=[Lane(connection=self.connection, **settings)],
         )
 

@@ -11,7 +11,7 @@ from translators.conversation import Conversation, Message, ToolChoice
 from translators.limits import MAX_TOOLS
 from translators.registry import DEFAULT_DIALECT
 from translators.target import Target
-from translators.tool import Tool
+from translators.tool import ServerTool, Tool
 from translators.values import JsonObject
 
 SIMULATOR = "simulator"
@@ -57,6 +57,7 @@ class Lane(Editable):
     recover_leaked_calls: bool = True
     ask_for_native_calls: bool = False
     profile_overrides: JsonObject = {}
+    betas: str = ""
 
     @property
     def simulated(self) -> bool:
@@ -76,11 +77,13 @@ class Draft(Editable):
     auto_continue: bool = False
     turn_limit: int = Field(default=5, ge=1, le=MAX_TURNS)
     expectation: Expectation | None = None
+    server_tools: list[ServerTool] = Field(default=[], max_length=MAX_TOOLS)
 
     def editable_copy(self) -> Self:
         """Copies what can be edited in place. Messages and tools are immutable, so they are shared."""
         tools, lanes = [entry.model_copy() for entry in self.tools], [lane.model_copy() for lane in self.lanes]
-        return self.model_copy(update={"tools": tools, "messages": list(self.messages), "lanes": lanes})
+        lists = {"messages": list(self.messages), "server_tools": list(self.server_tools)}
+        return self.model_copy(update={"tools": tools, "lanes": lanes, **lists})
 
     def find_lane(self, lane_id: str) -> Lane | None:
         return next((lane for lane in self.lanes if lane.id == lane_id), None)
@@ -92,4 +95,5 @@ class Draft(Editable):
             tools=tuple(entry.tool for entry in self.tools if entry.enabled),
             tool_choice=self.tool_choice,
             parallel_calls=self.parallel_calls,
+            server_tools=tuple(self.server_tools),
         )
