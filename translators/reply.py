@@ -1,5 +1,6 @@
 """What a provider answered, in neutral form."""
 
+import re
 from typing import Literal
 
 from translators.findings import Finding
@@ -8,6 +9,20 @@ from translators.target import Issuer
 from translators.values import Value
 
 StopReason = Literal["end", "tool_calls", "length", "blocked", "error", "other"]
+
+_BAD_KEY_CODE = re.compile(
+    r"(invalid|incorrect|expired|missing).?api.?key|api.?key.?(invalid|expired)|authentication.?error|unauthenticated"
+    r"|unrecognizedclient|expiredtoken",
+    re.IGNORECASE,
+)
+_KEY = r"(?:x-)?(?:api[ -]key|authorization header|security token included in the request)"
+# The words must open a clause, since a refusal may quote a tool or a prompt that speaks of keys.
+_BAD_KEY_WORDS = re.compile(
+    r"""(?:^|[.:-] |message["']: ?["'])(?:an? |the |your )?"""
+    rf"(?:(?:invalid|incorrect|expired|missing(?: or invalid)?|no|please pass a valid) {_KEY}\b"
+    rf"|{_KEY} (?:is |was |has )?(?:invalid|incorrect|expired|missing|revoked|not valid|not found|reported as leaked))",
+    re.IGNORECASE,
+)
 
 
 class Usage(Value):
@@ -25,6 +40,12 @@ class ReplyError(Value):
     # The field that the provider objects to, where it names one apart from the message.
     param: str | None = None
     retry_after_s: float | None = None
+
+    @property
+    def refuses_key(self) -> bool:
+        """Whether it says that the key is bad. The status may not: Google and xAI answer one with 400."""
+        says_so = not self.param and _BAD_KEY_WORDS.search((self.message or "")[:1000])
+        return bool(says_so or _BAD_KEY_CODE.match(self.code or ""))
 
 
 class Reply(Value):

@@ -28,8 +28,8 @@ MAX_CONCURRENCY = 8
 # For a 429 that names no wait.
 DEFAULT_PAUSE_S = 5
 MAX_PAUSE_S = 600
-# No later trial would fare better after one of these.
-_HOPELESS_STATUSES = {401, 402, 403, 404}
+# No later trial would fare better after one of these, or after a refused key.
+_HOPELESS_STATUSES = {402, 403, 404, 407}
 
 
 def start_repeat(session: Session, trials: int, concurrency: int = DEFAULT_CONCURRENCY) -> Run:
@@ -94,8 +94,10 @@ class _Repeat:
         pause_s = exchange.wait_s if (exchange.status or 0) >= 400 else None
         if pause_s is None and exchange.status == 429:
             pause_s = DEFAULT_PAUSE_S
-        if (exchange.ending == Ending.UNSENT or exchange.status in _HOPELESS_STATUSES) and exchange.failure:
-            self._give_up(f"{exchange.failure.title}. {exchange.failure.detail}")
+        failure = exchange.failure
+        is_hopeless = exchange.ending == Ending.UNSENT or exchange.status in _HOPELESS_STATUSES
+        if failure and (is_hopeless or failure.is_key_refused):
+            self._give_up(f"{failure.title}. {failure.detail}")
         elif pause_s and pause_s > MAX_PAUSE_S:
             self._give_up(f"The provider asks for a pause of {pause_s:,.0f} s.")
         elif pause_s and monotonic() + pause_s > self._resume_at:

@@ -83,6 +83,8 @@ class Failure:
         status = http_status if http_status >= 300 else self.status
         is_unparsed_call = "error parsing tool call" in (self.error.message or "")
         labels = "tool_use_failed" if is_unparsed_call else self.labels
+        if self.error.refuses_key:
+            status = 401
         for cause in _CAUSES:
             is_overruled = cause.blame == "request" and (status or 0) >= 500
             if status in cause.statuses or (re.search(cause.pattern, labels, re.IGNORECASE) and not is_overruled):
@@ -162,13 +164,14 @@ def _violated_field(fields: JsonObject) -> str:
 
 
 def _read_wait(fields: JsonObject, message: str) -> float | None:
-    if (seconds := as_count(fields.get("retry_after"))) is not None:
+    """The first wait that is more than zero: Google rounds `retryDelay` down, and is exact in its message."""
+    if seconds := as_count(fields.get("retry_after")):
         return seconds
     delays = [f"retry in {as_string(detail.get('retryDelay'))}" for detail in as_objects(fields.get("details"))]
-    wait = _WAIT.search(" ".join([*delays, message[:_SEARCHED_CHARACTERS]]))
-    if not wait:
-        return None
-    return int(wait[1] or 0) * 60 + float(wait[2]) / (1000 if wait[3].lower() == "ms" else 1)
+    for wait in _WAIT.finditer(" ".join([*delays, message[:_SEARCHED_CHARACTERS]])):
+        if wait_s := int(wait[1] or 0) * 60 + float(wait[2]) / (1000 if wait[3].lower() == "ms" else 1):
+            return wait_s
+    return None
 
 
 def _read_note(fields: JsonObject) -> str:

@@ -22,6 +22,13 @@ FIELD_ERRORS = [{"loc": ["body", "tools", 0], "msg": "Bad"}]
         ),
         (429, {"error": {"message": "Try again in 1m2.5s"}}, ("Try again in 1m2.5s", None, None, 62.5), "provider"),
         (429, {"error": "No", "retry_after": 3}, ("No", None, None, 3), "provider"),
+        (429, {"error": "Retry in 2s", "retry_after": 0}, ("Retry in 2s", None, None, 2), "provider"),
+        (
+            429,
+            {"error": {"message": "Please retry in 500ms.", "details": [{"retryDelay": "0s"}]}},
+            ("Please retry in 500ms.", None, None, 0.5),
+            "provider",
+        ),
         (429, {"error": {"message": "No", "code": "insufficient_quota"}}, ("No", "insufficient_quota"), "request"),
         (400, {"code": "invalid-argument", "error": "No"}, ("No", "invalid-argument"), "request"),
         (400, {"error": {"message": "No", "code": "tool_use_failed"}}, ("No", "tool_use_failed"), "model"),
