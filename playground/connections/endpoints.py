@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
@@ -18,6 +18,7 @@ from translators.target import Target
 
 SAVED = "saved:"
 HIDDEN = "[hidden]"
+WRONG_KEY = "toolwire-test-with-a-wrong-key"
 # Any other extra header may be a gateway's credential, so its value is treated like a key.
 _PUBLIC_HEADERS = frozenset(
     {"anthropic-beta", "anthropic-version", "http-referer", "openai-beta", "user-agent", "x-title"}
@@ -56,6 +57,14 @@ class Endpoint:
     def secrets(self) -> list[str]:
         private = [value for name, value in self.credentials.headers.items() if name not in _PUBLIC_HEADERS]
         return [secret.removeprefix("Bearer ") for secret in (self.credentials.key, *private) if secret]
+
+    def with_wrong_key(self) -> "Endpoint":
+        """Where there is no key, the extra headers are the credential, and are made wrong in its place."""
+        headers = self.credentials.headers
+        if self.credentials.key:
+            return replace(self, credentials=Credentials(key=WRONG_KEY, headers=headers))
+        wrong = {name: WRONG_KEY for name in headers if name not in _PUBLIC_HEADERS}
+        return replace(self, credentials=Credentials(headers={**headers, **wrong}))
 
     def target_for(self, lane: Lane) -> Target:
         at_usual_host = self.provider is not None and self.host == urlsplit(self.provider.base_url).netloc

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from playground.access.sessions import open_as_owner
 from playground.connections.endpoints import editable_connections, list_endpoints, open_connection, usable_connections
 from playground.connections.models import Connection
-from playground.connections.probing import list_models
+from playground.connections.probing import probe_connection
 from playground.engine.engine import engine
 from playground.pages.connections.forms import ConnectionForm
 from playground.pages.lanes.forms import point_at
@@ -75,5 +75,5 @@ def test_connection(request: HttpRequest) -> HttpResponse:
     endpoint = list_endpoints(acting_user(request)).get(request.POST.get("connection", ""))
     if endpoint is None:
         raise Http404
-    probe = engine.wait_for(list_models(engine.client, endpoint, endpoint.dialects[0]))
+    probe = engine.wait_for(probe_connection(engine.client, endpoint))
     return HttpResponse(render_to_string("connections/_probe.html", {"probe": probe}))
