@@ -73,8 +73,11 @@ def _set_up_django(data_dir: str) -> None:
     import django
     from django.core.management import call_command
 
+    from playground.connections.outbound import check_outbound_settings
+
     for name in _SERVER_VARIABLES:
         os.environ.pop(name, None)
     os.environ.update(TOOLWIRE_DATA_DIR=data_dir, DJANGO_SETTINGS_MODULE="playground.settings")
     django.setup()
+    check_outbound_settings()
     call_command("migrate", verbosity=0, skip_checks=True)

@@ -33,10 +33,12 @@ def run(options: argparse.Namespace) -> int:
     from django.conf import settings
 
     from playground.commands.data_folder import lock_data_folder
+    from playground.connections.outbound import check_outbound_settings
 
     # An empty host means every address to a socket, but would mean the default to the settings.
     host = os.environ["TOOLWIRE_HOST"] = options.host.strip().strip("[]") or "0.0.0.0"
     django.setup()
+    check_outbound_settings()
     uses_postgres, uses_redis = bool(read_text("DATABASE_URL")), bool(settings.REDIS_URL)
     with lock_data_folder(settings.DATA_DIR, uses_postgres=uses_postgres, uses_redis=uses_redis) as register:
         # Before the database is opened, so that a server which cannot listen changes nothing.

@@ -9,7 +9,7 @@ import socket
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
-from urllib.request import getproxies, proxy_bypass
+from ssl import SSLContext
 
 import httpcore
 import httpx
@@ -35,7 +35,7 @@ class AddressGuard:
         self._networks = [place for place in allowed if not isinstance(place, str)]
         self._resolver = resolver
 
-    async def admit(self, host: str) -> list[str]:
+    async def admit(self, host: str, *, by_proxy: bool = False) -> list[str]:
         """Return what may be dialled to reach the host, or raise."""
         if host.lower().removesuffix(".") in self._names:
             return [host]
@@ -43,7 +43,9 @@ class AddressGuard:
             addresses = await self._resolver(host)
         except OSError as error:
             raise httpcore.ConnectError(error) from error
-        if admitted := [address for address in addresses if self._admits(_unwrap(ip_address(address)))]:
+        admitted = [address for address in addresses if self._admits(_unwrap(ip_address(address)))]
+        # A proxy chooses among the addresses itself, so each one must pass.
+        if admitted and (admitted == addresses or not by_proxy):
             return admitted
         raise ExchangeEnded(
             Ending.UNSENT,
@@ -87,10 +89,12 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
 
 class GuardedTransport(httpx.AsyncHTTPTransport):
     def __init__(
-        self, guard: AddressGuard, limits: httpx.Limits, backend: httpcore.AsyncNetworkBackend | None = None
+        self,
+        guard: AddressGuard,
+        context: SSLContext,
+        limits: httpx.Limits,
+        backend: httpcore.AsyncNetworkBackend | None = None,
     ) -> None:
-        context = httpx.create_ssl_context()
-        self._guard = guard
         # httpx has no argument for a network backend, so its pool is built here.
         self._pool = httpcore.AsyncConnectionPool(
             ssl_context=context,
@@ -99,26 +103,3 @@ class GuardedTransport(httpx.AsyncHTTPTransport):
             keepalive_expiry=limits.keepalive_expiry,
             network_backend=_GuardedBackend(guard, backend or httpcore.AnyIOBackend()),
         )
-        # A client that is given a transport no longer reads the proxy variables itself.
-        proxies = getproxies()
-        self._proxies = {
-            scheme: httpx.AsyncHTTPTransport(context, limits=limits, proxy=url if "://" in url else f"http://{url}")
-            for scheme in ("http", "https")
-            if (url := proxies.get(scheme) or proxies.get("all"))
-        }
-
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        host, proxy = request.url.raw_host.decode(), self._proxies.get(request.url.scheme)
-        if proxy is None or proxy_bypass(host):
-            return await super().handle_async_request(request)
-        # The proxy opens the connection, so the best that can be done is to look first.
-        try:
-            await self._guard.admit(host)
-        except httpcore.ConnectError as error:
-            raise httpx.ConnectError(str(error)) from error
-        return await proxy.handle_async_request(request)
-
-    async def aclose(self) -> None:
-        for proxy in self._proxies.values():
-            await proxy.aclose()
-        await super().aclose()

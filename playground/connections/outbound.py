@@ -1,10 +1,12 @@
 """The one outbound HTTP client, and the edge where its failures get names."""
 
+import logging
 import zlib
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from importlib.metadata import version
+from ssl import SSLContext
 from urllib.parse import urlsplit
 
 import httpx
@@ -12,8 +14,14 @@ from django.conf import settings
 
 from playground import simulator
 from playground.base.endings import Ending, ExchangeEnded
+from playground.base.environment import SettingError, read_text
 from playground.connections.address_guard import AddressGuard, GuardedTransport
+from playground.connections.failures import root_cause
+from playground.connections.proxy_settings import ProxySettings
+from playground.connections.proxy_transport import ProxyTransport
 from translators.providers import origin_of
+
+logger = logging.getLogger(__name__)
 
 CONNECT_TIMEOUT_S = 10
 INFLATE_STEP_BYTES = 64 * 1024
@@ -21,12 +29,29 @@ LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=20)
 COMMON_HEADERS = {"user-agent": f"toolwire/{version('toolwire')}", "accept": "*/*", "accept-encoding": "gzip"}
 
 
+def check_outbound_settings() -> None:
+    """For a command to call first, since the client is built where a mistake would end in a traceback."""
+    for warning in ProxySettings().warnings:
+        logger.warning(warning)
+    if read_text("SSL_CERT_FILE"):
+        _load_certificates()
+
+
+def _load_certificates() -> SSLContext:
+    try:
+        return httpx.create_ssl_context()
+    except OSError as error:
+        raise SettingError("SSL_CERT_FILE names no readable file of PEM certificates. Correct or unset it.") from error
+
+
 def build_client() -> httpx.AsyncClient:
     """Redirects are never followed, since that could carry a key to another host."""
+    context = _load_certificates()
+    guard = AddressGuard(settings.ALLOWED_PRIVATE) if settings.TEAM_MODE else None
+    direct = GuardedTransport(guard, context, LIMITS) if guard else httpx.AsyncHTTPTransport(context, limits=LIMITS)
     return httpx.AsyncClient(
         mounts={origin_of(simulator.BASE_URL): simulator.SimulatorTransport(settings.SIMULATOR_PACE)},
-        transport=GuardedTransport(AddressGuard(settings.ALLOWED_PRIVATE), LIMITS) if settings.TEAM_MODE else None,
-        limits=LIMITS,
+        transport=ProxyTransport(direct, guard, context, LIMITS),
         cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
         follow_redirects=False,
     )
@@ -62,12 +87,12 @@ async def open_response(
     except httpx.TimeoutException as error:
         waited = f"{settings.PROVIDER_STALL_TIMEOUT_S:g} s"
         raise ExchangeEnded(Ending.TIMED_OUT, f"{host} sent nothing for {waited}.") from error
-    except (httpx.ConnectError, httpx.ProxyError) as error:
-        raise ExchangeEnded(Ending.UNREACHABLE, f"Could not connect to {host}: {_root_cause(error)}.") from error
+    except httpx.ConnectError as error:
+        raise ExchangeEnded(Ending.UNREACHABLE, f"Could not connect to {host}: {root_cause(error)}.") from error
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, UnicodeError) as error:
         raise ExchangeEnded(Ending.UNSENT, "The address or a header is not valid HTTP.") from error
     except httpx.HTTPError as error:
-        raise ExchangeEnded(Ending.BROKEN, f"The connection to {host} broke: {_root_cause(error)}.") from error
+        raise ExchangeEnded(Ending.BROKEN, f"The connection to {host} broke: {root_cause(error)}.") from error
 
 
 async def read_chunks(response: httpx.Response) -> AsyncIterator[bytes]:
@@ -89,11 +114,3 @@ def _inflate(inflater: "zlib._Decompress", raw: bytes) -> Iterator[bytes]:
             raw = inflater.unconsumed_tail
     except zlib.error as error:
         raise ExchangeEnded(Ending.BROKEN, f"The reply's compression is damaged ({error}).") from error
-
-
-def _root_cause(error: BaseException) -> str:
-    while cause := error.exceptions[0] if isinstance(error, ExceptionGroup) else error.__cause__ or error.__context__:
-        error = cause
-    if isinstance(error, ConnectionRefusedError):
-        return "the connection was refused"
-    return (getattr(error, "strerror", None) or str(error) or "it was closed").rstrip(".")
