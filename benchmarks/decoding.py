@@ -33,6 +33,7 @@ SIZES = {"10 KB": 10_000, "100 KB": 100_000, "1 MB": 1_000_000}
 ROUNDS = {"10 KB": 15, "100 KB": 5, "1 MB": 2}
 TOOL = Tool(name="save", parameters={"type": "object"})
 NEAR_MARKERS = '<tool_cal <xai:functio [TOOL_CALL <|tool_call_ <invok <｜DSML｜ `a` {"name" functools </tool_cal\n'
+NEAR_STRIPPED = "call:sav to=save me. assistant to a call:save{a:1} default_api.save is print(default\n"
 
 
 def long_string(size: int) -> str:
@@ -150,6 +151,12 @@ def leaked(size: int) -> tuple[list[bytes], Callable[[], object]]:
     return chunks, partial(ours, "openai-chat", chunks, text)
 
 
+def unquoted(size: int) -> tuple[list[bytes], Callable[[], object]]:
+    words = ("lorem, ipsum {dolor} sit" * size)[: size - size % 24]
+    chunks = wire.stream("openai-chat", pieces(f"call:save{{text:{words}}}"))
+    return chunks, partial(ours, "openai-chat", chunks, json.dumps({"text": words}))
+
+
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
@@ -168,7 +175,9 @@ def main() -> None:
         measure_growth(f"{shape.__name__} with the live preview", partial(preview, shape))
     measure_growth("plain text", partial(prose, "The quick brown dog, and so on.\n"))
     measure_growth("text of near-markers", partial(prose, NEAR_MARKERS))
+    measure_growth("text of near-calls with no tokens", partial(prose, NEAR_STRIPPED))
     measure_growth("one long leaked call", leaked)
+    measure_growth("one long leaked call with no quotes", unquoted)
 
 
 if __name__ == "__main__":

@@ -50,10 +50,10 @@ class Cursor:
         self._earlier, self._mark = [], self.at
         return text
 
-    def peek(self, *literals: str) -> Reading[str]:
-        """Return whichever literal comes next, or "". None may be the start of another."""
+    def peek(self, *literals: str, skip: int = 0) -> Reading[str]:
+        """Return whichever literal comes next, `skip` characters on, or "". None may be the start of another."""
         pattern = prefix_pattern(literals)
-        while (match := pattern.match(self.text, self.at)) or self.at == len(self.text):
+        while (match := pattern.match(self.text, self.at + skip)) or self.at + skip == len(self.text):
             if match and match[0] in literals:
                 return match[0]
             if self.is_final:
@@ -61,11 +61,18 @@ class Cursor:
             yield
         return ""
 
-    def is_ahead(self, pattern: re.Pattern[str]) -> Reading[bool]:
-        """The pattern matches with a group when it is sure, and without one when it needs more text."""
+    def peek_space(self) -> Reading[str]:
+        while match := _SPACE.match(self.text, self.at, self.at + _LONGEST_RUN):
+            if match.end() < len(self.text) or self.is_final:
+                break
+            yield
+        return match[0] if match else ""
+
+    def peek_group(self, pattern: re.Pattern[str]) -> Reading[str]:
+        """The pattern matches with a group, which is returned, when it is sure, and without one when it needs more."""
         while (match := pattern.match(self.text, self.at)) and not match.lastindex and not self.is_final:
             yield
-        return bool(match and match.lastindex)
+        return match[match.lastindex] if match and match.lastindex else ""
 
     def take(self, *literals: str) -> Reading[str]:
         found = yield from self.peek(*literals)

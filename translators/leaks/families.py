@@ -1,8 +1,10 @@
 """The markup of each model family. A new family is one row."""
 
 from dataclasses import dataclass
+from functools import partial
 
-from translators.leaks import grammars
+from translators.leaks import google, grammars
+from translators.leaks.harmony import harmony, stripped_harmony
 from translators.leaks.source import Grammar
 from translators.leaks.tags import MINIMAX_PREFIX, Tags, json_or_key_tags
 
@@ -18,6 +20,8 @@ class Markup:
     wraps: bool = False
     # The grammar may read further calls, with no marker between them.
     repeats: bool = False
+    # The opener is what is left when a host strips the tokens. Prose may hold it too, so its place decides.
+    is_stripped: bool = False
 
 
 def _invoke(family: str, prefix: str, tag: str = "invoke") -> Markup:
@@ -34,6 +38,10 @@ def _element(family: str, tag: str, grammar: Grammar | None = None, *, repeats: 
     return Markup(family, f"<{tag}>", (f"</{tag}>",), grammar, wraps=True, repeats=repeats)
 
 
+def _stripped(family: str, grammar: Grammar, *openers: str) -> list[Markup]:
+    return [Markup(family, opener, (), grammar, is_stripped=True) for opener in openers]
+
+
 _QWEN_TAGS = Tags(
     ("<parameter=",), ("</parameter>",), ("</function>", "</tool_call>"), pads_values=True, json_family="Llama"
 )
@@ -41,6 +49,13 @@ _QWEN_TAGS = Tags(
 _DSML_PREFIXES = ("｜DSML｜", "｜DSML｜ ", "｜｜DSML｜｜", "|DSML|")
 _DSML_WRAPPERS = ("tool_calls", "function_calls", "calls")
 _KIMI_TAGS = Tags(("<|open|>argument ",), ("<|close|>argument<|sep|>",), ("<|close|>call<|sep|>",), tag_end="<|sep|>")
+_HARMONY_HEADS = [
+    f"{role}{channel} to="
+    for role in ("", "assistant", "assistant ", "assistant\n")
+    for channel in ("commentary", "analysis")
+]
+_CALL = partial(google.stripped_call, "")
+_STATEMENT = partial(google.python_statement, "")
 
 MARKUPS = (
     _invoke("xAI", "xai:", "function_call"),
@@ -74,8 +89,9 @@ MARKUPS = (
     ),
     Markup("Kimi", "<|open|>tools<|sep|>", ("<|close|>tools<|sep|>",)),
     Markup("Kimi", "<|open|>call ", _KIMI_TAGS.closers, _KIMI_TAGS),
-    Markup("Harmony", "<|start|>", ("<|call|>",), grammars.harmony),
-    Markup("Harmony", "<|channel|>", ("<|call|>",), grammars.harmony),
+    Markup("Harmony", "<|start|>", ("<|call|>",), harmony),
+    Markup("Harmony", "<|channel|>", ("<|call|>",), harmony),
+    *_stripped("Harmony", stripped_harmony, "to=", "assistant to=", *_HARMONY_HEADS),
     _invoke("invoke", ""),
     _element("invoke", "antml:function_calls"),
     _invoke("invoke", "antml:"),
@@ -83,8 +99,18 @@ MARKUPS = (
     Markup("MiniMax", MINIMAX_PREFIX),
     _element("Muse", "atem:function_calls"),
     _invoke("Muse", "atem:"),
-    Markup("Gemma", "<|tool_call>", ("<tool_call|>",), grammars.gemma),
-    Markup("FunctionGemma", "<start_function_call>", ("<end_function_call>",), grammars.gemma),
+    Markup("Gemma", "<|tool_call>", ("<tool_call|>", "<turn|>", "<|tool_response>"), google.gemma),
+    Markup("Gemma", "<call>", ("</call>",), _CALL),
+    *_stripped("Gemma", _CALL, "call:", "_call:"),
+    Markup("Gemini", "<call:", (), google.call_tag),
+    Markup("Gemini", "<ctrl42>", ("<ctrl43>",), google.control_token),
+    Markup("Gemini", "<tool_code>", ("</tool_code>",), _STATEMENT, wraps=True),
+    *_stripped("Gemini", _CALL, "startcall:", "declaration:"),
+    *_stripped("Gemini", partial(google.stripped_call, "default_api:"), "default_api:"),
+    *_stripped("Gemini", _STATEMENT, "tool_code"),
+    *_stripped("Gemini", partial(google.python_statement, "default_api."), "default_api."),
+    *_stripped("Gemini", partial(google.python_statement, "print(default_api."), "print(default_api."),
+    Markup("FunctionGemma", "<start_function_call>", ("<end_function_call>",), google.gemma),
     Markup("Cohere", "<|START_ACTION|>", ("<|END_ACTION|>",), grammars.json_envelope),
     Markup("LFM2", "<|tool_call_start|>", ("<|tool_call_end|>",), grammars.python_calls),
     _element("OLMo", "function_calls", grammars.python_or_json, repeats=True),
@@ -95,9 +121,17 @@ UNTAGGED = Markup("Llama", "", ("<|eom_id|>", "<|eot_id|>"), grammars.untagged)
 
 BY_OPENER = {markup.opener: markup for markup in MARKUPS}
 OPENERS = tuple(BY_OPENER)
+STRIPPED_OPENERS = tuple(markup.opener for markup in MARKUPS if markup.is_stripped)
+TOKEN_OPENERS = tuple(markup.opener for markup in MARKUPS if not markup.is_stripped)
+# Harmony's role follows straight on the last character of the message before it.
+GLUED_OPENERS = tuple(opener for opener in STRIPPED_OPENERS if opener.startswith("assistant"))
 CLOSERS = tuple(dict.fromkeys(closer for markup in MARKUPS for closer in markup.closers))
 # These also end things that are not calls, so alone they are no sign of one.
-TELLING_CLOSERS = tuple(c for c in CLOSERS if c not in ("</function>", "</tools>", "<|eom_id|>", "<|eot_id|>"))
+_COMMON_CLOSERS = (
+    "</function>", "</tools>", "</call>", "</tool_code>", "<ctrl43>", "<|eom_id|>", "<|eot_id|>", "<turn|>",
+    "<|tool_response>",
+)  # fmt: skip
+TELLING_CLOSERS = tuple(closer for closer in CLOSERS if closer not in _COMMON_CLOSERS)
 # What is left of a call when the host has eaten its opener.
 INNER_MARKERS = (
     "<xai:parameter",

@@ -10,8 +10,6 @@ from translators.leaks.source import Calls, Grammar, Source, load_call_json, one
 
 _NAME_KEYS = ("name", "tool_name", "tool")
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")
-_RECIPIENT = re.compile(r"to=(?:functions\.)?([\w.-]+)")
-_HARMONY_WORDS = re.compile(r"[\w .=-]*")
 
 
 def _from_envelopes(text: str) -> list[LeakedCall]:
@@ -93,18 +91,6 @@ def deepseek(source: Source) -> Calls:
     return calls
 
 
-def harmony(source: Source) -> Calls:
-    """The recipient may stand before or after the channel. A header without one opens an ordinary message."""
-    header = yield from source.run(_HARMONY_WORDS)
-    while (yield from source.take("<|channel|>", "<|constrain|>")) and len(header) < 400:
-        header += " " + (yield from source.run(_HARMONY_WORDS))
-    recipient = _RECIPIENT.search(header)
-    if not recipient:
-        raise NoCallError
-    yield from source.take("<|message|>")
-    return (yield from source.call_with_json(recipient[1]))
-
-
 def python_calls(source: Source) -> Calls:
     """`add(a=1)`, one a line, or a list of them."""
     yield from source.space()
@@ -131,14 +117,6 @@ def _python_list(source: Source, name: str) -> Calls:
 def python_or_json(source: Source) -> Calls:
     yield from source.space()
     return (yield from (json_envelope if (yield from source.peek("{")) else python_calls)(source))
-
-
-def gemma(source: Source) -> Calls:
-    yield from source.space()
-    yield from source.expect("call:")
-    name = yield from source.name()
-    yield from source.expect("{")
-    return one_call(name, (yield from read_members(source, "}")))
 
 
 def untagged(source: Source) -> Calls:

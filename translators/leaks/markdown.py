@@ -21,11 +21,14 @@ class CodeTracker:
 
     def feed(self, text: str) -> None:
         at = 0
-        if self._run or "`" in text or "\n" in text or "~" in text:
+        if self._run or "`" in text or "~" in text or (self._opener and "\n" in text):
             for match in _MARKS.finditer(text):
                 self._pass(text[at : match.start()])
                 self._read_mark(match[0])
                 at = match.end()
+        elif "\n" in text:
+            # Outside code, only the last line can matter.
+            self._at_line_start, at = True, text.rindex("\n") + 1
         elif not self._at_line_start:
             return
         self._pass(text[at:])

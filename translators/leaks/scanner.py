@@ -7,8 +7,9 @@ back only while it could still be part of a call.
 import re
 from collections.abc import Mapping
 
+from translators.leaks import families, placement
 from translators.leaks.cursor import NoCallError, Reading, prefix_pattern
-from translators.leaks.families import BY_OPENER, CLOSERS, INNER_MARKERS, OPENERS, TELLING_CLOSERS, UNTAGGED, Markup
+from translators.leaks.families import BY_OPENER, CLOSERS, INNER_MARKERS, OPENERS, TOKEN_OPENERS, UNTAGGED, Markup
 from translators.leaks.markdown import CodeTracker
 from translators.leaks.preview import Preview
 from translators.leaks.results import LeakedCall, LeakedFragment, LeakFailed, LeakGrew, Scanned
@@ -18,8 +19,13 @@ from translators.tool import Tool
 
 THOUGHT_OPENERS = ("<think>", "<thinking>")
 THOUGHT_CLOSERS = ("</think>", "</thinking>")
-_MARKERS = frozenset(OPENERS + TELLING_CLOSERS + INNER_MARKERS + THOUGHT_OPENERS + THOUGHT_CLOSERS)
-_MARKER = prefix_pattern(tuple(sorted(_MARKERS)))
+_MARKERS = frozenset(TOKEN_OPENERS + families.TELLING_CLOSERS + INNER_MARKERS + THOUGHT_OPENERS + THOUGHT_CLOSERS)
+_STRIPPED_STARTS = frozenset(opener[0] for opener in families.STRIPPED_OPENERS)
+_MARKER = re.compile(
+    prefix_pattern(tuple(sorted(_MARKERS))).pattern
+    + f"|{placement.opener_pattern(families.GLUED_OPENERS, follows_anything=True)}"
+    + f"|{placement.opener_pattern(families.STRIPPED_OPENERS, follows_anything=False)}"
+)
 _MARKER_OR_BRACKET = re.compile(_MARKER.pattern + r"|\[|\{")
 
 # Matches a name and its bracket, or as much of that as has arrived.
@@ -36,6 +42,8 @@ class LeakScanner:
         self._search = _MARKER_OR_BRACKET.search
         self._is_in_thought = False
         self._code = CodeTracker()
+        # The end of the plain text so far. The start of the text, and the end of a call, count as a new line.
+        self._before = "\n"
         self._reading: Reading[None] | None = None
         self._found: list[Scanned] = []
         self._is_idle = True
@@ -49,8 +57,10 @@ class LeakScanner:
 
     def feed(self, text: str, frame: int = 0) -> list[Scanned]:
         if self._is_idle:
-            if not self._is_at_opening and not self._search(text):
+            window = self._before + text
+            if not self._is_at_opening and not self._search(window, len(self._before)):
                 self._code.feed(text)
+                self._before = window[-placement.CONTEXT_LENGTH :]
                 return [text]
             self._first_frame = frame
         self._frame = frame
@@ -87,6 +97,9 @@ class LeakScanner:
         while match := self._search(source.text, source.at):
             marker, source.at = match[0], match.start()
             self._give_back()
+            if marker[0] in _STRIPPED_STARTS and not self._may_begin(marker):
+                source.at += 1
+                continue
             if self._is_in_thought or not self._code.is_in_code(marker[0]):
                 if marker in BY_OPENER and not self._is_in_thought:
                     source.at = match.end()
@@ -106,10 +119,16 @@ class LeakScanner:
         self._give_back()
         return False
 
+    def _may_begin(self, stripped_opener: str) -> bool:
+        """The opener may be only as much of one as has arrived."""
+        is_glued = any(opener.startswith(stripped_opener) for opener in families.GLUED_OPENERS)
+        return not self._is_in_thought and placement.may_begin(self._before, follows_anything=is_glued)
+
     def _give_back(self) -> None:
         if text := self._source.release():
             self._first_frame = self._frame
             self._code.feed(text)
+            self._before = (self._before + text)[-placement.CONTEXT_LENGTH :]
             if self._is_at_opening and not text.isspace():
                 self._is_at_opening, self._search = False, _MARKER.search
             if self._found and isinstance(last := self._found[-1], str) and len(last) < 1000:
@@ -136,18 +155,33 @@ class LeakScanner:
         opened = self._opened = [markup]
         try:
             while True:
-                calls = yield from self._read_calls(opened)
+                calls = yield from (self._read_stripped if markup.is_stripped else self._read_calls)(opened)
                 self._take_calls(calls, opened)
                 if not (yield from self._read_ending(opened)):
                     return
         except NoCallError as error:
             if self._source.preview.is_announced:
                 self._found.append(LeakFailed())
-            self._source.preview = Preview()
+            source = self._source
+            source.preview = Preview()
             markers = [row.opener for row in opened if row.opener]
             if str(error) and markers:
-                self._found.append(LeakedFragment(markers[0].strip(), str(error), self._first_frame))
+                is_cut = source.is_final and source.is_cut and source.at == len(source.text)
+                problem = "the reply was cut off inside it" if is_cut else str(error)
+                self._found.append(LeakedFragment(markers[0].strip(), problem, self._first_frame))
                 self._excused.update(INNER_MARKERS, *(row.closers for row in opened))
+
+    def _read_stripped(self, opened: list[Markup]) -> Reading[list[LeakedCall]]:
+        """Inside a sentence, neither a call nor a broken one is more than a quotation."""
+        was_introduced = placement.is_introduced(self._before)
+        stands_apart = placement.stands_apart(self._source, CLOSERS + OPENERS, was_introduced=was_introduced)
+        try:
+            calls = yield from self._read_calls(opened)
+        except NoCallError as error:
+            raise (error if str(error) and (yield from stands_apart) else NoCallError()) from None
+        if not (yield from stands_apart):
+            raise NoCallError
+        return calls
 
     def _read_calls(self, opened: list[Markup]) -> Reading[list[LeakedCall]]:
         source = self._source
@@ -174,7 +208,7 @@ class LeakScanner:
         source = self._source
         while True:
             yield from source.space()
-            token = yield from source.peek(*CLOSERS, *OPENERS)
+            token = yield from source.peek(*CLOSERS, *(OPENERS if opened[-1].is_stripped else TOKEN_OPENERS))
             is_wrapped = len(opened) > 1 or not opened[0].grammar or opened[0].wraps
             if token in BY_OPENER and token != MINIMAX_PREFIX:
                 if not is_wrapped or BY_OPENER[token] is opened[0]:
@@ -204,11 +238,11 @@ class LeakScanner:
             return bool((yield from source.peek("{")))
         if "\n" not in source.held():
             return False
-        return bool((yield from source.peek("{"))) or (yield from source.is_ahead(_FUNCTION_START))
+        return bool((yield from source.peek("{")) or (yield from source.peek_group(_FUNCTION_START)))
 
     def _drop_markup(self) -> None:
         self._source.release()
-        self._first_frame = self._frame
+        self._first_frame, self._before = self._frame, "\n"
 
 
 def _family_of(opened: list[Markup]) -> str:

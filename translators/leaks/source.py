@@ -8,7 +8,7 @@ from translators.json_text import JsonError, load_json
 from translators.leaks.cursor import Cursor, NoCallError, Reading
 from translators.leaks.preview import Preview
 from translators.leaks.results import LeakedCall
-from translators.leaks.typing_by_schema import type_parameter
+from translators.leaks.typing_by_schema import Expected
 from translators.tool import Tool
 
 Calls = Reading[list[LeakedCall]]
@@ -23,7 +23,17 @@ class Source(Cursor):
         self.preview = Preview()
 
     def typed(self, tool: str, key: str, text: str) -> Any:
-        return type_parameter(text, key, self.tools[tool].parameters if tool in self.tools else {})
+        return self.expected(tool).member(key).convert(text)
+
+    def expected(self, tool: str, *, keeps_literals: bool = False) -> Expected:
+        schema = self.tools[tool].parameters if tool in self.tools else {}
+        return Expected([schema], schema, keeps_literals)
+
+    def declared_only(self, calls: list[LeakedCall]) -> list[LeakedCall]:
+        """For markup that is too weak a sign by itself, where the tools are known."""
+        if self.tools and any(call.name not in self.tools for call in calls):
+            raise NoCallError("it names no declared tool")
+        return calls
 
     def call_with_json(self, name: str, family: str = "") -> Calls:
         """Read the JSON object that holds the arguments."""

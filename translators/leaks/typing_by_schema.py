@@ -1,7 +1,8 @@
-"""Tag-style markup carries every value as text. The tool's schema says which type was meant."""
+"""Tags, and notations that have lost their quotes, carry values as text. The schema says which type was meant."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import unquote
 
@@ -24,9 +25,32 @@ _MAX_BRANCHES = 200
 _MAX_ELEMENT_DEPTH = 16
 
 
-def type_parameter(text: str, key: str, root: JsonObject) -> Any:
-    """Text that is not of the declared type stays text, so that the schema check names it."""
-    return _convert(text, _member_schemas([root], key, root), root, 0)
+@dataclass(frozen=True)
+class Expected:
+    """What a tool's schema says of one place in its arguments."""
+
+    schemas: list[Any]
+    root: JsonObject
+    # The notation quotes its strings, so a number or a boolean is one whatever the schema says.
+    keeps_literals: bool = False
+
+    def member(self, key: str) -> "Expected":
+        return replace(self, schemas=_member_schemas(self.schemas, key, self.root))
+
+    def item(self) -> "Expected":
+        return replace(self, schemas=[branch.get("items") for branch in _branches(self.schemas, self.root)])
+
+    def types(self) -> set[str]:
+        return {name for branch in _branches(self.schemas, self.root) for name in _declared_types(branch)}
+
+    def may_have(self, key: str) -> bool:
+        """Whether the object declares this member, or declares none."""
+        tables = _property_tables(list(_branches(self.schemas, self.root)))
+        return not any(tables) or any(key in table for table in tables)
+
+    def convert(self, text: str) -> Any:
+        """Text that is not of the declared type stays text, so that the schema check names it."""
+        return _convert(text, self.schemas, self.root, 0)
 
 
 def read_json_or_text(text: str) -> Any:
@@ -76,8 +100,12 @@ def _branches(schemas: list[Any], root: JsonObject) -> Iterator[JsonObject]:
 
 def _member_schemas(schemas: list[Any], key: str, root: JsonObject) -> list[Any]:
     branches = list(_branches(schemas, root))
-    tables = [branch["properties"] for branch in branches if isinstance(branch.get("properties"), dict)]
-    return [table[key] for table in tables if key in table] or [b.get("additionalProperties") for b in branches]
+    declared = [table[key] for table in _property_tables(branches) if key in table]
+    return declared or [branch.get("additionalProperties") for branch in branches]
+
+
+def _property_tables(branches: list[JsonObject]) -> list[JsonObject]:
+    return [branch["properties"] for branch in branches if isinstance(branch.get("properties"), dict)]
 
 
 def _listed_values(schema: JsonObject) -> list[Any]:

@@ -28,7 +28,12 @@ class TextFlow:
         self._buffer = buffer
         if not self._recovers:
             self._show(buffer, text)
-        if items := self._scanner.feed(text, self._log.frame):
+        items = self._scanner.feed(text, self._log.frame)
+        # The common delta is plain text, given back as it came.
+        if self._recovers and len(items) == 1 and items[0] is text:
+            buffer.fragments.append(text)
+            self._log.events.append(TextDelta(self._log.frame, buffer.part, text))
+        elif items:
             self._take(buffer, items)
         else:
             self._log.held_frames.append(self._log.frame)

@@ -73,6 +73,46 @@ EXAMPLES = [
         "</atem:function_calls>",
     ),
     ("Gemma", "<|tool_call>call:add{a:1}<tool_call|>"),
+    ("Gemma", "<|tool_call>call:add(a: 1)<tool_call|>"),
+    ("Gemma", "<|tool_call>call:add(a=1)<turn|>"),
+    ("Gemma", "<|tool_call>:add{a:1}<tool_call|><|tool_response>"),
+    ("Gemma", "<|tool_call>google:mcp:add {a:1}<tool_call|>"),
+    ("Gemma", "<call>add{a:1}</call>"),
+    ("Gemma", "<tool_call>call:add{a:1}</tool_call>"),
+    ("Gemma", "call:add{a:1}"),
+    ("Gemma", "call:add(a: 1)"),
+    ("Gemma", 'call:mcp:add{"a": 1}'),
+    ("Gemma", "_call:add{a:1}<tool_call|>"),
+    *(("Gemini", f"{lead}default_api:add{{a:1}}") for lead in ("", "call:", "startcall:", "declaration:")),
+    *(("Gemini", f"<call:default_api:add{{a:1}}{end}") for end in ("/>", " />", ">", "?>", "></call:default_api:add>")),
+    ("Gemini", '<call:default_api:add xmlns:default_api="default_api" a="1" />'),
+    ("Gemini", "<call:add a=1/>"),
+    ("Gemini", "<ctrl42>call:add{a:1}<ctrl43>"),
+    ("Gemini", "<ctrl42>call\nprint(default_api.add(a=1))"),
+    ("Gemini", "default_api.add(a=1)"),
+    ("Gemini", "print(default_api.add(\n    a = 1,\n))"),
+    ("Gemini", "tool_code\nprint(default_api.add(a=1))"),
+    ("Gemini", "tool_code print(add(a=1))"),
+    ("Gemini", "<tool_code>\nprint(default_api.add(a=1))\n</tool_code>"),
+    ("Gemini", "<tool_code>add(a=1)</tool_code>"),
+    *(
+        ("Harmony", f'{role}{channel} to=functions.add json{{"a":1}}')
+        for role in ("", "assistant", "assistant ", "assistant\n")
+        for channel in ("commentary", "analysis")
+    ),
+    *(
+        ("Harmony", f'{header}{{"a":1}}')
+        for header in (
+            "assistant to=functions.add commentary json\n",
+            "assistant to=functions.addcommentary json",
+            "to=functions.addcommentaryjson",
+            "to=add code",
+            "to=functions.add  ადგილი 天气_json\n",
+            "commentary to=functions.add <|constrain|>json<|message|>",
+            "<|channel|>commentary to=functions.addjson<|message|>",
+        )
+    ),
+    ("Harmony", 'to=multi_tool_use.parallel {"tool_uses":[{"recipient_name":"functions.add","parameters":{"a":1}}]}'),
     ("FunctionGemma", "<start_function_call>call:add{a:1}<end_function_call>"),
     ("Cohere", '<|START_ACTION|>[{"tool_call_id":"0","tool_name":"add","parameters":{"a":1}}]<|END_ACTION|>'),
     ("LFM2", "<|tool_call_start|>[add(a=1)]<|tool_call_end|>"),
