@@ -48,7 +48,10 @@ class CallStarted:
 
 @dataclass(slots=True)
 class ArgumentsDelta:
-    """One fragment as it arrived. After a mend, the fragments joined differ from the finished call's text."""
+    """One fragment as it arrived. After a mend, the fragments joined differ from the finished call's text.
+
+    So do those of a free-form call: they are its plain text, which the finished call holds as `{"input": …}`.
+    """
 
     frame: int
     part: int

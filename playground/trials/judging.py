@@ -8,6 +8,7 @@ from playground.base.endings import Ending
 from playground.base.json_values import flatten, same_json
 from playground.runs.models import Exchange, State
 from playground.sessions.expectation import ArgumentRule, Expectation, ExpectedCall
+from translators.findings import Finding
 from translators.parts import ToolCall
 from translators.pointers import join_pointer, resolve_pointer
 from translators.reply import Reply
@@ -48,7 +49,9 @@ def judge(exchange: Exchange, expectation: Expectation | None) -> Outcome:
     elif not reply.tool_calls:
         fault = fault or "no call"
     fault = fault or _violation(reply)
-    return Outcome("fail", fault) if fault else RIGHT
+    if fault:
+        return Outcome("fail", fault)
+    return Outcome("apart", "check gave up") if any(map(_is_undecided, reply.findings)) else RIGHT
 
 
 def expectation_from(reply: Reply) -> Expectation:
@@ -73,6 +76,10 @@ def _judge_failure(exchange: Exchange) -> Outcome:
     if any(finding.code == "provider-error" and finding.blame == "model" for finding in exchange.reply.findings):
         return Outcome("fail", "call refused by the provider")
     return Outcome("apart", f"HTTP {exchange.status}" if (exchange.status or 0) >= 300 else "failed mid-stream")
+
+
+def _is_undecided(finding: Finding) -> bool:
+    return finding.code == "arguments-unchecked" and finding.blame == "nobody" and finding.severity != "info"
 
 
 def _violation(reply: Reply) -> str | None:

@@ -8,6 +8,7 @@ from playground.sessions.expectation import ArgumentRule, Expectation, ExpectedC
 from playground.trials.judging import expectation_from, judge
 from playground.trials.statistics import chance_of_difference, confidence_interval
 from tests.support.replies import exchange_from, exchange_with
+from translators.tool import Tool
 
 PARIS = ("get_weather", {"city": "Paris", "unit": "celsius", "days": 3})
 OSLO = ("get_weather", {"city": "Oslo", "unit": "celsius", "days": 3})
@@ -33,6 +34,12 @@ def expecting(*rules_of_calls):
 def test_a_reply_is_judged_by_the_expectation(calls, text, label):
     outcome = judge(exchange_with(*calls, text=text), expectation_from(exchange_with(PARIS).reply))
     assert (outcome.kind, outcome.label) == ("pass" if label == "right" else "fail", label)
+
+
+def test_a_check_that_gave_up_is_counted_apart():
+    tool = Tool(name="add", parameters={"properties": {"s": {"pattern": r"^(a|aa)+(?=b)\1$"}}})
+    outcome = judge(exchange_with(("add", {"s": "a" * 60}), tools=[tool]), None)
+    assert (outcome.kind, outcome.label) == ("apart", "check gave up")
 
 
 def test_a_loose_rule_does_not_take_the_call_that_a_tight_one_needs():

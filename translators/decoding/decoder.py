@@ -15,6 +15,7 @@ from translators.profiles import issuer_of
 from translators.registry import DIALECTS
 from translators.reply import Reply, ReplyError
 from translators.reply_codec.accumulator import Accumulator
+from translators.reply_codec.callable_tools import CallableTools
 from translators.reply_codec.event_log import MAX_FINDINGS_PER_CODE
 from translators.reply_codec.failures import (
     Failure,
@@ -28,14 +29,17 @@ from translators.reply_codec.wire_values import as_label, excerpt
 from translators.schema.arguments import check_arguments
 from translators.target import Target
 from translators.text import well_formed
-from translators.tool import Tool
+from translators.tool import ServerTool, Tool
 from translators.values import JsonObject
 
 _KEEP_ALIVES = {"ping", "keepalive", "keep-alive", "keep_alive", "heartbeat"}
 
 
 class Decoder:
-    """With `preview_leaks`, a leaked call streams before its markup ends, and `CallWithdrawn` may take it back."""
+    """With `preview_leaks`, a leaked call streams before its markup ends, and `CallWithdrawn` may take it back.
+
+    `server_tools` are the request's. Where they are not given, any tool that the provider defines may be called.
+    """
 
     def __init__(
         self,
@@ -44,6 +48,7 @@ class Decoder:
         status: int = 200,
         keep_frames: bool = False,
         preview_leaks: bool = False,
+        server_tools: Iterable[ServerTool] | None = None,
     ) -> None:
         if target.dialect not in DIALECTS:
             raise InputError(f"Unknown dialect {target.dialect!r}. Choose one of: {', '.join(DIALECTS)}.")
@@ -53,16 +58,18 @@ class Decoder:
         self._is_refused = status >= 300
         self._keeps_frames = keep_frames
         self._framer = Framer()
-        by_name = _by_any_name(list(tools), target)
+        reader, tools = DIALECTS[target.dialect].reply_reader, list(tools)
+        aliases = tool_aliases(tools, target) if tools else {}
+        provided = set(reader.provider_defined if server_tools is None else (tool.name for tool in server_tools))
         self._accumulator = Accumulator(
-            by_name,
-            lambda call, tool: check_arguments(call, tool, target, by_name.values()),
+            CallableTools(tools, aliases, provided, has_toolset=not provided.isdisjoint(reader.toolsets)),
+            lambda call, tool: check_arguments(call, tool, target, tools),
             status,
             recovers_leaks=target.recover_leaked_calls,
             previews_leaks=preview_leaks,
         )
         self._log = self._accumulator.log
-        self._reader = DIALECTS[target.dialect].reply_reader(self._accumulator)
+        self._reader = reader(self._accumulator)
         self._room = MAX_REPLY_BYTES
         self._is_closed = False
         self._final: Reply | None = None
@@ -241,9 +248,3 @@ class Decoder:
 
     def _report_bug(self, error: Exception) -> None:
         self._log.report(codes.DECODER_FAILED, f"{type(error).__name__}: {excerpt(str(error), 200)}")
-
-
-def _by_any_name(tools: list[Tool], target: Target) -> dict[str, Tool]:
-    """A model may use the name that was sent or the authored one, which the prompt can mention."""
-    aliases = tool_aliases(tools, target) if tools else {}
-    return {tool.name: tool for tool in tools} | {aliases[tool.name]: tool for tool in tools}

@@ -71,5 +71,5 @@ ARGUMENTS_UNCHECKED = FindingKind(
     "arguments-unchecked",
     "warning",
     "schema",
-    "A call's arguments could not be checked, because the schema is broken or a limit was passed.",
+    "A call's arguments could not be checked, because the schema is broken or not known, or a check gave up.",
 )

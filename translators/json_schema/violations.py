@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from jsonschema_rs import ValidationError
+from jsonschema_rs import ValidationError, ValidationErrorKind
 
 from translators.json_schema.keywords import excerpt, listed_types, type_of
 from translators.json_schema.references import References
@@ -19,11 +19,16 @@ class Violation:
     path: tuple[str | int, ...]
     schema_pointer: str
     message: str
+    # The search for a pattern passed its limit, so the value may well fit.
+    is_undecided: bool = False
 
 
 def explain(error: ValidationError, references: References) -> Iterator[Violation]:
     rule = join_pointer("", *error.schema_path)
     holder = _schema_holding(error, references)
+    if isinstance(error.kind, ValidationErrorKind.BacktrackLimitExceeded):
+        yield Violation(tuple(error.instance_path), rule, error.message, is_undecided=True)
+        return
     if error.instance is None and holder.get("nullable") is True:
         return
     if branch := _intended_branch(error):

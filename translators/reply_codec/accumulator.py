@@ -7,8 +7,9 @@ from translators.events import ArgumentsDelta, NativeStarted, ReasoningDelta, St
 from translators.findings import reply_codes as codes
 from translators.parts import Native, Part, Reasoning, Text
 from translators.reply import StopReason
-from translators.reply_codec.arguments import as_arguments_text, read_arguments
+from translators.reply_codec.arguments import arguments_of, as_arguments_text
 from translators.reply_codec.buffers import CallBuffer, NativeBuffer, PartBuffer, ReasoningBuffer, TextBuffer
+from translators.reply_codec.callable_tools import CallableTools
 from translators.reply_codec.calls import ArgumentCheck, CallBook
 from translators.reply_codec.event_log import EventLog
 from translators.reply_codec.failures import Failure, named_failure
@@ -17,7 +18,6 @@ from translators.reply_codec.recovery import Recovery
 from translators.reply_codec.text_flow import TextFlow
 from translators.reply_codec.wire_values import as_label, storable
 from translators.text import well_formed
-from translators.tool import Tool
 from translators.values import JsonObject
 
 AnyBuffer = TypeVar("AnyBuffer", bound=PartBuffer)
@@ -26,7 +26,7 @@ AnyBuffer = TypeVar("AnyBuffer", bound=PartBuffer)
 class Accumulator:
     def __init__(
         self,
-        tools: Mapping[str, Tool],
+        tools: CallableTools,
         check: ArgumentCheck,
         status: int,
         *,
@@ -40,7 +40,7 @@ class Accumulator:
         # Off until a frame needs the lenient parser, so that ordinary deltas skip the check.
         self.expects_surrogates = False
         recovery = Recovery(self.log, self.calls, lambda: self._open(CallBuffer, None), previews=previews_leaks)
-        self._text = TextFlow(self.log, self.calls.tools, recovery, recovers_leaks)
+        self._text = TextFlow(self.log, tools.by_name, recovery, recovers_leaks)
         self._open_calls: dict[int, CallBuffer] = {}
         self._doubtful: list[CallBuffer] = []
 
@@ -79,6 +79,11 @@ class Accumulator:
         buffer.provider_id, buffer.name = as_label(provider_id) or None, as_label(name)
         self._open_calls[buffer.part] = buffer
         self.calls.start(buffer)
+        return buffer
+
+    def open_free_form_call(self, provider_id: Any, name: Any, opaque: JsonObject) -> CallBuffer:
+        buffer = self.open_call(provider_id, name, opaque)
+        buffer.is_free_form = True
         return buffer
 
     def add_arguments(self, buffer: CallBuffer, text: str) -> None:
@@ -123,7 +128,7 @@ class Accumulator:
             return
         buffer.is_signalled = True
         self._drop_half_pair(buffer)
-        arguments = read_arguments(buffer.fragments)
+        arguments = arguments_of(buffer)
         if arguments.value:
             self._open_calls.pop(buffer.part, None)
             self.calls.end(buffer, arguments)
@@ -162,7 +167,7 @@ class Accumulator:
         """End every call that is still open."""
         for buffer in self._open_calls.values():
             self._drop_half_pair(buffer)
-            arguments = read_arguments(buffer.fragments)
+            arguments = arguments_of(buffer)
             was_left_behind = buffer is not self.calls.buffers[-1] and self.outcome.reason == "length"
             is_whole = arguments.value is not None and was_left_behind
             if buffer.is_signalled and self.outcome.reason != "length":
@@ -211,7 +216,7 @@ class Accumulator:
         # The model has moved on, so no limit cut these short.
         for doubtful in self._doubtful:
             del self._open_calls[doubtful.part]
-            self.calls.end(doubtful, read_arguments(doubtful.fragments))
+            self.calls.end(doubtful, arguments_of(doubtful))
         self._doubtful.clear()
         buffer = kind(len(self.buffers), self.log.frame, {} if opaque is None else opaque)
         self.buffers.append(buffer)

@@ -9,6 +9,7 @@ from typing import Any
 
 from translators.json_text import JsonError, Pairs, load_json, load_json_at
 from translators.limits import MAX_NESTING
+from translators.reply_codec.buffers import CallBuffer
 from translators.reply_codec.wire_values import excerpt, storable
 from translators.values import JsonObject
 
@@ -34,6 +35,13 @@ class Arguments:
 
 def as_arguments_text(value: Any) -> str:
     return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def arguments_of(call: CallBuffer) -> Arguments:
+    if not call.is_free_form:
+        return read_arguments(call.fragments)
+    value = {"input": call.text}
+    return Arguments(as_arguments_text(value), value)
 
 
 def read_arguments(fragments: list[str]) -> Arguments:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from translators.parts import ToolCall
+from translators.untyped import as_string
 from translators.values import JsonObject
 
 
@@ -43,6 +44,10 @@ class CallBuffer(PartBuffer):
     # As the wire spells it.
     name: str = ""
     recovered_from: str | None = None
+    # Its fragments are plain text for a custom tool, not JSON.
+    is_free_form: bool = False
+    # The provider says that the tool is a member of one of its own sets.
+    is_of_toolset: bool = False
     # Where a second object began straight after a first, which is where `{…}{…}` comes from.
     second_object_frame: int | None = None
     # The protocol has said that the call is complete.
@@ -50,3 +55,7 @@ class CallBuffer(PartBuffer):
     ended: ToolCall | None = None
     has_late_fragments: bool = False
     is_withdrawn: bool = False
+
+    @property
+    def namespace(self) -> str:
+        return as_string(self.opaque.get("namespace"))

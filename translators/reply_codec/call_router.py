@@ -32,14 +32,8 @@ class CallRouter:
 
     def read_whole(self, entries: list[JsonObject]) -> None:
         for entry in entries:
-            if entry.get("type") == "custom" and "custom" in entry:
-                self._reply.open_native("custom", entry)
-                continue
             function = self._function_of(entry)
-            buffer = self._reply.open_call(
-                entry.get("id"), function.get("name"), fields_beside(entry, *_NEUTRAL_FIELDS)
-            )
-            self._reply.add_text_arguments(buffer, function.get("arguments"))
+            self._reply.add_text_arguments(self._open(entry, function), function.get("arguments"))
 
     def read_legacy(self, function: JsonObject) -> None:
         name = as_label(function.get("name"))
@@ -67,7 +61,15 @@ class CallRouter:
             elif isinstance(entry, dict):
                 previous = self._read_delta(entry, previous)
 
+    def _open(self, entry: JsonObject, function: JsonObject) -> CallBuffer:
+        call_id, name = entry.get("id"), function.get("name")
+        if _is_custom(entry):
+            return self._reply.open_free_form_call(call_id, name, _extras_of(entry) | {"type": "custom"})
+        return self._reply.open_call(call_id, name, _extras_of(entry))
+
     def _function_of(self, entry: JsonObject) -> JsonObject:
+        if _is_custom(entry):
+            return {"name": entry["custom"].get("name"), "arguments": entry["custom"].get("input")}
         if "function" not in entry and (entry.get("name") or entry.get("arguments")):
             self._irregular("A call has its name and arguments at the top, with no `function` around them.")
             return entry
@@ -82,17 +84,19 @@ class CallRouter:
         """`neighbour` is the call of the entry before this one in the same frame."""
         function = self._function_of(entry)
         call_id, name, arguments = as_label(entry.get("id")), as_label(function.get("name")), function.get("arguments")
-        fragment, extras = as_arguments_text(arguments), fields_beside(entry, *_NEUTRAL_FIELDS)
+        fragment, extras = as_arguments_text(arguments), _extras_of(entry)
         index = self._read_index(entry.get("index"))
         holder = self._last if index is None else self._by_index.get(index)
-        buffer = self._find(holder, call_id, name, fragment)
+        # Free-form text may look like the start of another call's JSON.
+        is_more_text = holder is not None and holder.is_free_form and not name and call_id in ("", holder.provider_id)
+        buffer = holder if is_more_text else self._find(holder, call_id, name, fragment)
         if buffer and buffer is neighbour and name and buffer.fragments and is_whole_object(fragment):
             buffer = None
         if buffer:
             self._read_identity(buffer, call_id, name)
             buffer.opaque.update(extras)
         elif call_id or name or fragment:
-            buffer = self._reply.open_call(call_id, name, extras)
+            buffer = self._open(entry, function)
         else:
             return None
         self._place(buffer, holder, index)
@@ -123,7 +127,7 @@ class CallRouter:
         if not buffer.name:
             return None if has_new_id else buffer
         if name != buffer.name:
-            tools = self._reply.calls.tools
+            tools = self._reply.calls.tools.by_name
             are_two_tools = buffer.name in tools and name in tools and buffer.name + name not in tools
             has_moved_on = buffer.fragments and not _goes_on(buffer, fragment)
             return None if has_new_id or has_moved_on or are_two_tools else buffer
@@ -143,7 +147,7 @@ class CallRouter:
             self._read_name(buffer, name)
 
     def _read_name(self, buffer: CallBuffer, name: str) -> None:
-        tools = self._reply.calls.tools
+        tools = self._reply.calls.tools.by_name
         if name == buffer.name and (name in tools or name * 2 not in tools):
             hint = "A client that joins every string field doubles the name. Take it from the first delta only."
             self._irregular("The call's name is repeated in later deltas.", buffer, hint=hint)
@@ -173,6 +177,20 @@ class CallRouter:
         if buffer.provider_id:
             self._by_id[buffer.provider_id] = buffer
         self._last = buffer
+
+
+def _is_custom(entry: JsonObject) -> bool:
+    """Some hosts write out both halves of the call's union, one of them empty. Later deltas have no `type`."""
+    if not isinstance(custom := entry.get("custom"), dict):
+        return False
+    kind = entry.get("type")
+    return kind == "custom" or (
+        not kind and any(custom.values()) and not any(as_object(entry.get("function")).values())
+    )
+
+
+def _extras_of(entry: JsonObject) -> JsonObject:
+    return fields_beside(entry, *_NEUTRAL_FIELDS, *(("custom",) if _is_custom(entry) else ()))
 
 
 def _is_complete(buffer: CallBuffer) -> bool:

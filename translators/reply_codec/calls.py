@@ -1,14 +1,16 @@
 """The life of a call: its identity, and the verdict on it when it ends."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 
 from translators.events import CallEnded, CallStarted, CallWithdrawn
 from translators.findings import Blame, Finding
 from translators.findings import reply_codes as codes
+from translators.findings.schema_codes import ARGUMENTS_UNCHECKED
 from translators.parts import ToolCall
-from translators.reply_codec.arguments import Arguments, read_arguments
+from translators.reply_codec.arguments import Arguments, arguments_of
 from translators.reply_codec.buffers import CallBuffer
+from translators.reply_codec.callable_tools import CallableTools
 from translators.reply_codec.event_log import EventLog
 from translators.reply_codec.wire_values import excerpt, storable
 from translators.tool import Tool
@@ -24,8 +26,7 @@ ArgumentCheck = Callable[[ToolCall, Tool], Iterable[Finding]]
 
 
 class CallBook:
-    def __init__(self, tools: Mapping[str, Tool], check: ArgumentCheck, log: EventLog) -> None:
-        # By every name that a call may use.
+    def __init__(self, tools: CallableTools, check: ArgumentCheck, log: EventLog) -> None:
         self.tools = tools
         self._check_arguments = check
         self._log = log
@@ -52,21 +53,24 @@ class CallBook:
 
     def end(self, buffer: CallBuffer, arguments: Arguments, cut_by: tuple[str, Blame] | None = None) -> None:
         """Report on the call, then end it. `cut_by` says what stopped it early, and whose fault that was."""
-        if cut_by and not arguments.value:
+        if cut_by and (buffer.is_free_form or not arguments.value):
             arguments.value = None
         call = self._build(buffer, arguments)
         self._check_identity(buffer, is_whole=cut_by is None)
         self._check_text(buffer, arguments, cut_by)
         self._check_echo(buffer, call)
-        if call.arguments is not None and (tool := self.tools.get(buffer.name)):
+        if call.arguments is not None and (tool := self.tools.find(buffer)):
             for finding in self._check_arguments(call, tool):
                 self._log.add(finding.model_copy(update={"frame": self._log.frame, "call_id": call.id}))
+        elif call.arguments is not None and self.tools.is_provider_defined(buffer):
+            message = "The arguments were not checked: the provider defines this tool and keeps its schema."
+            self._log.report(ARGUMENTS_UNCHECKED, message, buffer, severity="info", blame="nobody")
         buffer.ended = call
         self._log.events.append(CallEnded(self._log.frame, buffer.part, call))
 
     def revise(self, buffer: CallBuffer) -> None:
         """Take in fragments that came after the call's end."""
-        arguments = read_arguments(buffer.fragments)
+        arguments = arguments_of(buffer)
         self._check_text(buffer, arguments, None)
         buffer.ended = self._build(buffer, arguments)
 
@@ -74,7 +78,7 @@ class CallBook:
         return buffer.ended or self._build(buffer, Arguments(buffer.text))
 
     def _authored_name(self, buffer: CallBuffer) -> str:
-        return self.tools[buffer.name].name if buffer.name in self.tools else buffer.name
+        return tool.name if (tool := self.tools.find(buffer)) else buffer.name
 
     def _build(self, buffer: CallBuffer, arguments: Arguments) -> ToolCall:
         return ToolCall(
@@ -97,9 +101,15 @@ class CallBook:
         if not buffer.name and is_whole:
             hint = "The host lost the name. Try without streaming, or another host."
             report(codes.UNKNOWN_TOOL, "The call has no name.", buffer, frame=buffer.frame, blame="provider", hint=hint)
-        elif self.tools and buffer.name not in self.tools and (is_whole or buffer.fragments):
+        elif self._is_undeclared(buffer) and (is_whole or buffer.fragments):
             message = f"`{excerpt(buffer.name)}` is not a declared tool.{self._explain_name(buffer.name)}"
+            if buffer.name in self.tools.by_name:
+                message = f"The namespace `{excerpt(buffer.namespace)}` has no tool `{excerpt(buffer.name)}`."
             report(codes.UNKNOWN_TOOL, message, buffer, frame=buffer.frame)
+
+    def _is_undeclared(self, buffer: CallBuffer) -> bool:
+        tools = self.tools
+        return tools.are_known and not (buffer.is_free_form or tools.find(buffer) or tools.is_provider_defined(buffer))
 
     def _check_echo(self, buffer: CallBuffer, call: ToolCall) -> None:
         is_recovered = call.recovered_from is not None
@@ -113,8 +123,8 @@ class CallBook:
             return " It is the wrapper that OpenAI's models use internally for parallel calls."
         if "<|" in name:
             return " The host left one of the model's control tokens in the name."
-        nearest = get_close_matches(name[:128], self.tools, n=1)
-        return f" The nearest is `{self.tools[nearest[0]].name}`." if nearest else ""
+        nearest = get_close_matches(name[:128], self.tools.by_name, n=1)
+        return f" The nearest is `{self.tools.by_name[nearest[0]].name}`." if nearest else ""
 
     def _check_text(self, buffer: CallBuffer, arguments: Arguments, cut_by: tuple[str, Blame] | None) -> None:
         report, subject = self._log.report, f"The arguments of `{excerpt(self._authored_name(buffer))}`"
@@ -134,7 +144,7 @@ class CallBook:
         elif cut_by:
             cause, blame = cut_by
             state = "parse, but the call was never closed" if arguments.value else "are incomplete"
-            message = f"{subject} {state}: {cause} after {len(arguments.text):,} characters."
+            message = f"{subject} {state}: {cause} after {len(buffer.text):,} characters."
             report(codes.CALL_UNFINISHED, message, buffer, blame=blame)
         elif arguments.value is None:
             report(codes.MALFORMED_ARGUMENTS, f"{subject} do not parse: {arguments.problem}.", buffer)

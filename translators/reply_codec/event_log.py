@@ -6,7 +6,7 @@ from typing import Any
 
 from translators.events import Event, Found
 from translators.findings import Finding, FindingKind
-from translators.findings.reply_codes import IRREGULAR_STREAM
+from translators.findings.reply_codes import IRREGULAR_STREAM, UNKNOWN_EVENT
 from translators.reply_codec.buffers import CallBuffer
 from translators.text import well_formed
 
@@ -38,6 +38,10 @@ class EventLog:
 
     def irregular(self, message: str, call: CallBuffer | None = None, **details: Any) -> None:
         self.report(IRREGULAR_STREAM, message, call, **details)
+
+    def skip_alternatives(self, noun: str) -> None:
+        message = f"The reply has several {noun}. Only the first is read."
+        self.report(UNKNOWN_EVENT, message, blame="nobody", hint="The others are in the frames' bytes.")
 
     def add(self, finding: Finding) -> None:
         self.findings.append(finding)

@@ -86,5 +86,9 @@ class Outcome:
         elif self.reason == "tool_calls" and not calls:
             message = f"The reply stopped with `{self.provider_reason}`, but no call arrived."
             report(codes.CALLS_MISSING, message, frame=self._stop_frame)
+        elif self.reason == "end" and is_silent and (self.provider_reason or "").lower() == "stop_sequence":
+            message = "One of the request's stop sequences ended the reply before any text or call."
+            hint = "Choose a stop sequence that the answer does not open with."
+            report(codes.EMPTY_REPLY, message, frame=self._stop_frame, blame="request", hint=hint)
         elif self.reason == "end" and is_silent:
             report(codes.EMPTY_REPLY, "The model stopped without any text or call.", frame=self._stop_frame)

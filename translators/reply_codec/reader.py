@@ -9,6 +9,10 @@ from translators.values import JsonObject
 class ReplyReader(ABC):
     # What ends a whole reply, for the finding that says it never came.
     terminal: str
+    # The tools that the provider defines and the caller runs.
+    provider_defined: tuple[str, ...] = ()
+    # Server tools that stand for many such tools, whose names depend on the model.
+    toolsets: tuple[str, ...] = ()
 
     def __init__(self, reply: Accumulator) -> None:
         self.reply = reply

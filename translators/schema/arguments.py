@@ -45,9 +45,9 @@ def _check(call: ToolCall, tool: Tool, sent: TranslatedSchema) -> list[Finding]:
         return [_unchecked(call, problem, schema_pointer=compiled.pointer, hint="Correct the tool's schema.")]
     if nests_too_deep(call.arguments):
         return [_unchecked(call, f"they nest deeper than the limit of {MAX_NESTING} levels.", blame="model")]
-    too_costly = _unchecked(call, f"listing what they break would pass the limit of {MAX_CHECKS:,} checks.")
     if references.recursive and not is_affordable(references, call.arguments):
-        return [too_costly]
+        reason = f"listing what they break would pass the limit of {MAX_CHECKS:,} checks."
+        return [_unchecked(call, reason, blame="nobody")]
     if validator.is_valid(call.arguments):
         return []
     arguments = call.arguments
@@ -56,7 +56,10 @@ def _check(call: ToolCall, tool: Tool, sent: TranslatedSchema) -> list[Finding]:
     errors = validator.iter_errors(arguments) if is_affordable(references, arguments) else _first(validator, arguments)
     violations = list(islice((each for error in errors for each in explain(error, references)), MAX_VIOLATIONS + 1))
     fits_sent = bool(violations) and sent.origins is not None and _is_valid_as_sent(call.arguments, sent)
-    findings = [_blame(each, call, sent, fits_sent) for each in violations[:MAX_VIOLATIONS]]
+    findings = [
+        _undecided(each, call) if each.is_undecided else _blame(each, call, sent, fits_sent)
+        for each in violations[:MAX_VIOLATIONS]
+    ]
     if len(violations) > MAX_VIOLATIONS:
         message = f"The arguments break more rules than the {MAX_VIOLATIONS} that are listed."
         findings.append(codes.SCHEMA_VIOLATION.found(message, call_id=call.id, tool=call.name, schema_pointer=""))
@@ -118,6 +121,20 @@ def _blame(violation: Violation, call: ToolCall, sent: TranslatedSchema, fits_se
         pointer=join_pointer("", *violation.path),
         schema_pointer=violation.schema_pointer,
         **details,
+    )
+
+
+def _undecided(violation: Violation, call: ToolCall) -> Finding:
+    pointer = join_pointer("", *violation.path)
+    return codes.ARGUMENTS_UNCHECKED.found(
+        f"Matching {pointer or 'the arguments'} against a pattern took too many steps, so the check gave up. "
+        "The value may be right.",
+        blame="nobody",
+        hint="A pattern with no lookaround and no backreference is always checked to the end.",
+        call_id=call.id,
+        tool=call.name,
+        pointer=pointer,
+        schema_pointer=violation.schema_pointer,
     )
 
 

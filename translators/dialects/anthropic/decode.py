@@ -23,6 +23,7 @@ _STOP_REASONS: dict[str, StopReason] = {
 
 class AnthropicReader(BlockReader):
     terminal = "a `message_delta` with a stop reason"
+    provider_defined = ("bash", "computer", "memory", "str_replace_editor", "str_replace_based_edit_tool")
 
     def __init__(self, reply: Accumulator) -> None:
         super().__init__(reply)
@@ -82,6 +83,7 @@ class AnthropicReader(BlockReader):
             return self.reply.open_native(kind, block)
         extras = fields_beside(block, "type", "id", "name", "input")
         call = self.reply.open_call(block.get("id"), block.get("name"), extras)
+        call.is_of_toolset = bool(block.get("toolset_name"))
         self.hold_arguments(call, block.get("input"))
         return call
 

@@ -1,6 +1,6 @@
 """Reads generateContent replies. A signed part is never merged with its neighbours."""
 
-from translators.findings.reply_codes import UNKNOWN_EVENT, UNREADABLE_FRAME
+from translators.findings.reply_codes import UNREADABLE_FRAME
 from translators.reply import ReplyError, StopReason
 from translators.reply_codec.accumulator import Accumulator
 from translators.reply_codec.buffers import CallBuffer, ReasoningBuffer, TextBuffer
@@ -25,6 +25,7 @@ _PART_METADATA = ("thought", "thoughtSignature", "partMetadata")
 
 class GeminiReader(ReplyReader):
     terminal = "a `finishReason`"
+    toolsets = ("computerUse", "computer_use")
 
     def __init__(self, reply: Accumulator) -> None:
         super().__init__(reply)
@@ -40,7 +41,7 @@ class GeminiReader(ReplyReader):
         ending: JsonObject = {}
         for position, candidate in enumerate(as_objects(payload.get("candidates"))):
             if position or candidate.get("index"):
-                self.reply.log.report(UNKNOWN_EVENT, "The reply has several candidates. Only the first is read.")
+                self.reply.log.skip_alternatives("candidates")
                 continue
             ending = candidate
             for part in as_objects(as_object(candidate.get("content")).get("parts")):

@@ -21,6 +21,7 @@ _STOP_REASONS: dict[str, StopReason] = {
 
 class InteractionsReader(BlockReader):
     terminal = "`interaction.completed`"
+    toolsets = ("computer_use",)
 
     def read(self, payload: JsonObject, name: str) -> bool:
         kind, index = payload.get("event_type") or name, payload.get("index")

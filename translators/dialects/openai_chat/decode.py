@@ -1,9 +1,8 @@
 """Reads Chat Completions replies, from OpenAI and from the many hosts that imitate it."""
 
-from translators.findings.reply_codes import UNKNOWN_EVENT
 from translators.reply import ReplyError, StopReason
 from translators.reply_codec.accumulator import Accumulator
-from translators.reply_codec.buffers import ReasoningBuffer, TextBuffer
+from translators.reply_codec.buffers import NativeBuffer, ReasoningBuffer, TextBuffer
 from translators.reply_codec.call_router import CallRouter
 from translators.reply_codec.failures import Failure, holds_error, read_failure
 from translators.reply_codec.reader import ReplyReader
@@ -11,14 +10,25 @@ from translators.reply_codec.wire_values import as_count, as_label, extend_list,
 from translators.untyped import as_object, as_objects, as_string
 from translators.values import JsonObject
 
+# Gateways pass on the words of the provider behind them, so these are the other dialects' too.
+_LIMITS = (
+    "length", "max_tokens", "max_output_tokens", "max_completion_tokens", "model_length", "error_limit",
+    "model_context_window_exceeded",
+)  # fmt: skip
+_FILTERS = (
+    "content_filter", "content_filtered", "guardrail_intervened", "safety", "image_safety", "sensitive", "recitation",
+    "prohibited_content", "blocklist", "spii", "refusal", "error_toxic",
+)  # fmt: skip
+_FAILURES = (
+    "error", "insufficient_system_resource", "network_error", "malformed_function_call", "unexpected_tool_call",
+    "too_many_tool_calls", "malformed_tool_use", "malformed_model_output",
+)  # fmt: skip
 _STOP_REASONS: dict[str, StopReason] = {
     **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "stop_sequence"), "end"),
     **dict.fromkeys(("tool_calls", "function_call", "tool_call", "tool_use"), "tool_calls"),
-    **dict.fromkeys(("length", "max_tokens", "model_length", "model_context_window_exceeded"), "length"),
-    **dict.fromkeys(
-        ("content_filter", "safety", "sensitive", "recitation", "prohibited_content", "refusal"), "blocked"
-    ),
-    **dict.fromkeys(("error", "insufficient_system_resource", "network_error", "malformed_function_call"), "error"),
+    **dict.fromkeys(_LIMITS, "length"),
+    **dict.fromkeys(_FILTERS, "blocked"),
+    **dict.fromkeys(_FAILURES, "error"),
 }
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_text")
 _REASONING_STATE = ("reasoning_opaque", "thinking_blocks")
@@ -34,6 +44,7 @@ class ChatReader(ReplyReader):
         self._router = CallRouter(reply)
         self._text: TextBuffer | None = None
         self._reasoning: ReasoningBuffer | None = None
+        self._audio: NativeBuffer | None = None
         self._has_deltas = False
         self._is_spread = False
 
@@ -89,8 +100,7 @@ class ChatReader(ReplyReader):
             self.reply.log.irregular("The answer came in a `message` at the end of the stream, not in deltas.")
             self._read_message(choice["message"], is_whole=True)
         if (word and word != "null") or is_whole:
-            native = as_label(choice.get("native_finish_reason"))
-            word = native if _STOP_REASONS.get(native.lower()) == "error" else as_label(word)
+            word = _truer_reason(as_label(word), as_label(choice.get("native_finish_reason")))
             self.reply.stop(word, _STOP_REASONS, is_last=is_whole)
 
     def _belongs_to_first(self, choice: JsonObject) -> bool:
@@ -101,7 +111,7 @@ class ChatReader(ReplyReader):
             self._is_spread = True
             reply.log.irregular("One answer is spread over several choices. They were joined.")
         elif choice["index"] != "0":
-            reply.log.report(UNKNOWN_EVENT, "The reply has several choices. Only the first is read.")
+            reply.log.skip_alternatives("choices")
             return False
         return True
 
@@ -119,7 +129,20 @@ class ChatReader(ReplyReader):
                 self.reply.outcome.refusal.append(refusal)
             if extra := message.get("extra_content"):
                 self._text_buffer().opaque["extra_content"] = extra
+            if "audio" in message or "images" in message:
+                self._read_media(message)
             self._read_calls(message, is_whole=is_whole)
+
+    def _read_media(self, message: JsonObject) -> None:
+        for image in as_objects(message.get("images")):
+            self.reply.open_native("image", image)
+        if audio := as_object(message.get("audio")):
+            self._audio = self._audio or self.reply.open_native("audio", {})
+            # The sound stays in the frames' bytes: a later request names it by its id.
+            if audio.get("id"):
+                self._audio.opaque["audio"] = {"id": audio["id"]}
+            if not message.get("content"):
+                self._add_text(as_string(audio.get("transcript")))
 
     def _read_calls(self, message: JsonObject, *, is_whole: bool) -> None:
         if calls := message.get("tool_calls"):
@@ -194,6 +217,12 @@ class ChatReader(ReplyReader):
             "cached_tokens", usage.get("prompt_cache_hit_tokens")
         )
         self.reply.outcome.count(input=prompt, output=output, reasoning=reasoning, cached=cached)
+
+
+def _truer_reason(word: str, native: str) -> str:
+    """OpenRouter says `tool_calls` whenever there is a call, even one that the provider behind it cut short."""
+    cuts, meaning = ("length", "blocked", "error"), _STOP_REASONS.get(native.lower())
+    return native if meaning == "error" or (meaning in cuts and _STOP_REASONS.get(word.lower()) not in cuts) else word
 
 
 def _merge_detail(details: list[JsonObject], piece: JsonObject) -> None:

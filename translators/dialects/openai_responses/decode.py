@@ -1,7 +1,10 @@
 """Reads Responses replies. An item comes up to four times (added, deltas, done, final list) and is kept once."""
 
+from contextlib import suppress
 from typing import Any
 
+from translators.errors import InputError
+from translators.reading import read_tool_definitions
 from translators.reply import StopReason
 from translators.reply_codec.accumulator import Accumulator
 from translators.reply_codec.arguments import as_arguments_text, read_arguments
@@ -26,12 +29,19 @@ _REASONING_DELTAS = (
     "response.reasoning_text.delta",
     "response.reasoning.delta",
 )
+_FREE_FORM = "custom_tool_call"
+_WHOLE_ARGUMENTS = {
+    "response.function_call_arguments.done": "function_call",
+    "response.custom_tool_call_input.done": _FREE_FORM,
+}
+_ITEMS_WITH_TOOLS = ("tool_search_output", "additional_tools")
 _DRAFT_TYPES: dict[str, type[PartBuffer]] = {
     "function_call": CallBuffer,
+    _FREE_FORM: CallBuffer,
     "message": TextBuffer,
     "reasoning": ReasoningBuffer,
 }
-_NEUTRAL_FIELDS = ("type", "status", "call_id", "name", "arguments", "role", "content")
+_NEUTRAL_FIELDS = ("type", "status", "call_id", "name", "arguments", "input", "role", "content")
 
 
 class ResponsesReader(ReplyReader):
@@ -45,6 +55,7 @@ class ResponsesReader(ReplyReader):
         self._done: set[PartBuffer] = set()
         # A message's own fragments lack whatever the leak scanner took or still holds.
         self._texts: dict[PartBuffer, list[str]] = {}
+        self._transcript: TextBuffer | None = None
 
     def read(self, payload: JsonObject, name: str) -> bool:
         kind = payload.get("type") or name
@@ -63,10 +74,14 @@ class ResponsesReader(ReplyReader):
             self.reply.add_reasoning(self._expect(payload, "reasoning"), "\n\n")
         elif kind == "response.refusal.delta":
             self.reply.outcome.refusal.append(as_string(payload.get("delta")))
-        elif kind == "response.function_call_arguments.done":
-            call = self._expect(payload, "function_call")
+        elif kind == "response.custom_tool_call_input.delta":
+            self.reply.add_text_arguments(self._expect(payload, _FREE_FORM), payload.get("delta"))
+        elif item_type := _WHOLE_ARGUMENTS.get(as_string(kind)):
+            call = self._expect(payload, item_type)
             self._update_identity(call, payload)
-            self._confirm_arguments(call, payload.get("arguments"))
+            self._confirm_arguments(call, _arguments_in(payload, call))
+        elif kind in ("response.audio.delta", "response.audio.transcript.delta"):
+            self._read_audio(as_string(payload.get("delta")) if "transcript" in kind else "")
         elif kind == "response.output_text.done":
             message = self._expect(payload, "message")
             if message not in self._texts:
@@ -83,6 +98,13 @@ class ResponsesReader(ReplyReader):
         else:
             return as_string(kind).startswith("response.") and kind != "response.error"
         return True
+
+    def _read_audio(self, words: str) -> None:
+        """Audio has events but no item. The sound stays in the frames' bytes."""
+        if self._transcript is None:
+            self.reply.open_native("audio", {})
+            self._transcript = self.reply.open_text()
+        self.reply.add_text(self._transcript, words)
 
     def _find(self, event: JsonObject) -> PartBuffer | None:
         """The id comes first, as indexes get reused; Copilot changes the id in every event, so the index is next."""
@@ -130,14 +152,16 @@ class ResponsesReader(ReplyReader):
         call = buffer if isinstance(buffer, CallBuffer) else None
         if holder and index is not None:
             self.reply.log.irregular(f"Output index {index} is reused for a new item. The two were kept apart.", call)
-        if call and item.get("arguments"):
-            self.reply.add_text_arguments(call, item["arguments"])
+        if call and (arguments := _arguments_in(item, call)):
+            self.reply.add_text_arguments(call, arguments)
 
     def _open(self, item: JsonObject, index: int | None) -> PartBuffer:
         kind, extras = item.get("type"), fields_beside(item, *_NEUTRAL_FIELDS)
         buffer: PartBuffer
         if kind == "function_call":
             buffer = self.reply.open_call(item.get("call_id"), item.get("name"), extras)
+        elif kind == _FREE_FORM:
+            buffer = self.reply.open_free_form_call(item.get("call_id"), item.get("name"), extras | {"type": kind})
         elif kind == "message":
             buffer = self.reply.open_text(extras)
         elif kind == "reasoning":
@@ -165,7 +189,7 @@ class ResponsesReader(ReplyReader):
         if buffer in self._done:
             # Some hosts give the arguments or the encrypted reasoning only in the final list.
             if isinstance(buffer, CallBuffer) and not buffer.fragments and item.get("arguments") != "{}":
-                self.reply.add_text_arguments(buffer, item.get("arguments"))
+                self.reply.add_text_arguments(buffer, _arguments_in(item, buffer))
             if item.get("encrypted_content") and not buffer.opaque.get("encrypted_content"):
                 buffer.opaque = item
             return
@@ -176,7 +200,7 @@ class ResponsesReader(ReplyReader):
             buffer.opaque = item
         if isinstance(buffer, CallBuffer):
             self._update_identity(buffer, item)
-            self._confirm_arguments(buffer, item.get("arguments"))
+            self._confirm_arguments(buffer, _arguments_in(item, buffer))
             if item.get("status") != "incomplete":
                 self.reply.end_call(buffer)
         elif isinstance(buffer, TextBuffer):
@@ -184,6 +208,9 @@ class ResponsesReader(ReplyReader):
         elif isinstance(buffer, ReasoningBuffer) and not any(buffer.fragments):
             blocks = as_objects(item.get("summary")) or as_objects(item.get("content"))
             self.reply.add_reasoning(buffer, "\n\n".join(as_string(block.get("text")) for block in blocks))
+        elif item.get("type") in _ITEMS_WITH_TOOLS:
+            with suppress(InputError):
+                self.reply.calls.tools.load(read_tool_definitions({"tools": item.get("tools")}))
 
     def _add_text(self, buffer: TextBuffer, text: str) -> None:
         if text:
@@ -192,7 +219,7 @@ class ResponsesReader(ReplyReader):
 
     def _confirm_text(self, buffer: TextBuffer, content: Any) -> None:
         blocks, streamed = as_objects(content), "".join(self._texts.get(buffer, ()))
-        whole = as_string(content) or "".join(as_string(block.get("text")) for block in blocks)
+        whole = as_string(content) or "".join(as_string(b.get("text") or b.get("transcript")) for b in blocks)
         if annotations := [note for block in blocks for note in as_objects(block.get("annotations"))]:
             buffer.opaque["annotations"] = annotations
         if whole.startswith(streamed):
@@ -200,6 +227,9 @@ class ResponsesReader(ReplyReader):
         if not self.reply.outcome.refusal:
             self.reply.outcome.refusal += filter(None, (as_string(block.get("refusal")) for block in blocks))
         self.reply.end_text()
+        for block in blocks:
+            if medium := next((name for name in ("audio", "image") if name in as_string(block.get("type"))), None):
+                self.reply.open_native(medium, {})
 
     def _confirm_arguments(self, buffer: CallBuffer, arguments: Any) -> None:
         """The whole text in a `done` event is the provider's last word, unless it is empty."""
@@ -207,7 +237,8 @@ class ResponsesReader(ReplyReader):
         if not streamed:
             self.reply.add_text_arguments(buffer, arguments)
         elif whole.strip() not in ("", "{}") and whole != streamed and not buffer.ended:
-            if read_arguments([whole]).value != read_arguments([streamed]).value or not whole.endswith("}"):
+            is_json = whole.endswith("}") and not buffer.is_free_form
+            if not is_json or read_arguments([whole]).value != read_arguments([streamed]).value:
                 message = "The argument deltas do not add up to the whole text sent after them. The whole text is used."
                 self.reply.log.irregular(message, buffer)
             self.reply.replace_arguments(buffer, whole)
@@ -245,3 +276,7 @@ class ResponsesReader(ReplyReader):
         for index, (item, match) in enumerate(zip(items, matches, strict=True)):
             same_kind = spare.get(_DRAFT_TYPES.get(as_string(item.get("type")), NativeBuffer))
             self._finish(match or (same_kind.pop() if same_kind else self._open(item, index)), item)
+
+
+def _arguments_in(fields: JsonObject, call: CallBuffer) -> Any:
+    return fields.get("input" if call.is_free_form else "arguments")
