@@ -16,7 +16,9 @@ from tests.support.browser import find_chromium
 
 TOOLS = 200
 ROUNDS = 20
-MEASURE = """async ([rounds, plain, lossy]) => {
+# Each view's value in the address, and what the edited cell reads before and after.
+VIEWS = {"As written": ("", ("accepted", "refused")), "As translated": ("translated", ("exact", "lossy"))}
+MEASURE = """async ([rounds, plain, lossy, view, verdicts]) => {
   const entry = document.querySelector("script[type=module]").src;
   const { send } = await import(new URL("requests.js", entry));
   const { openPanel } = await import(new URL("panels.js", entry));
@@ -34,9 +36,9 @@ MEASURE = """async ([rounds, plain, lossy]) => {
   const cell = () => document.querySelector('[data-cell$=".gemini-openapi"]');
   for (let round = 0; round < rounds; round++) {
     await time("/healthz and a paint", async () => (await fetch("/healthz")).text());
-    await time("Opening the grid", () => openPanel("portability/?scope=all"));
+    await time("Opening the grid", () => openPanel(`portability/?scope=all&view=${view}`));
     await time("Opening a cell", () => cell().click(), () => cell().ariaCurrent);
-    const [text, verdict] = round % 2 ? [plain, "exact"] : [lossy, "lossy"];
+    const [text, verdict] = round % 2 ? [plain, verdicts[0]] : [lossy, verdicts[1]];
     const [, digest] = (await post("tools-import/preview/", { text })).match(/name="digest" value="(\\w+)"/);
     await post("tools-import/add/", { text, digest, chosen: 0, on_clash: "replace" });
     await time("An edit", () => document.dispatchEvent(new Event("saved")), () => cell().textContent === verdict);
@@ -59,8 +61,10 @@ def main():
         )
         page.get_by_role("button", name=f"Import {TOOLS} tools").click()
         page.locator("#grid-table table").wait_for()
-        for label, times in page.evaluate(MEASURE, [ROUNDS, *edits]).items():
-            print(f"{label:22} median {percentile(times, 0.5):4.0f} ms   worst {max(times):4.0f} ms")
+        for title, (view, verdicts) in VIEWS.items():
+            print(title)
+            for label, times in page.evaluate(MEASURE, [ROUNDS, *edits, view, verdicts]).items():
+                print(f"  {label:22} median {percentile(times, 0.5):4.0f} ms   worst {max(times):4.0f} ms")
 
 
 if __name__ == "__main__":

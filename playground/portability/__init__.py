@@ -1,1 +1,1 @@
-"""What each target would do to each tool, and which tool a provider's error is about."""
+"""What each target makes of each tool, what would fix it, and which tool a provider's error is about."""

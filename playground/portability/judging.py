@@ -1,35 +1,40 @@
-"""What one target does to a list of tools. Requests are really encoded, so the grid agrees with Run."""
+"""What one target makes of a list of tools. Requests are really encoded, so the grid agrees with Run.
+
+A target that sends tools as authored is judged as written: by what the endpoint says to them. Any other is judged by
+what translation does to them.
+"""
 
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from hashlib import sha256
+from itertools import accumulate, takewhile
 
 from translators.cache import SizedCache
 from translators.conversation import Conversation
 from translators.findings import Finding, request_codes, schema_codes
-from translators.pointers import enclosing_pointers
 from translators.profiles import resolve_profile
-from translators.requests import SentRequest, check_request, encode_request
-from translators.schema import RULE_SETS, Verdict
+from translators.requests import check_as_written, encode_request
+from translators.schema import RULE_SETS
 from translators.target import Target
 from translators.tool import Tool
 
-_NAME_CODES = {
-    kind.code
-    for kind in (
-        request_codes.NAME_ALIASED,
-        request_codes.NAME_REFUSED,
-        request_codes.NAME_REPEATED,
-        request_codes.TOO_MANY_TOOLS,
-    )
-}
+# More than a million tokens, and about five seconds of translating for every provider.
+MAX_JUDGED_CHARACTERS = 5_000_000
+# By the worst finding: none, a note, a warning, a refusal.
+_AS_WRITTEN = ("accepted", "unenforced", "doubtful", "refused")
+_AS_TRANSLATED = ("exact", "rewritten", "lossy", "refused")
+_GRAVITIES = {"info": 1, "warning": 2, "error": 3}
+_LIST_CODES = {request_codes.NAME_REPEATED.code, request_codes.TOO_MANY_TOOLS.code}
+# An alias must differ from every other name.
+_NAME_CODES = _LIST_CODES | {request_codes.NAME_ALIASED.code, request_codes.NAME_REFUSED.code}
 
 
 @dataclass(frozen=True)
 class Cell:
     findings: tuple[Finding, ...]
+    is_as_written: bool
 
     @cached_property
     def changes(self) -> list[Finding]:
@@ -37,17 +42,18 @@ class Cell:
         return [finding for finding in self.findings if finding.code != request_codes.HINT_NOT_SENT.code]
 
     @cached_property
-    def verdict(self) -> Verdict:
-        severities = {finding.severity for finding in self.changes}
-        if "error" in severities or any(finding.change == "refused" for finding in self.changes):
-            return "refused"
-        if "warning" in severities:
-            return "lossy"
-        return "rewritten" if severities else "exact"
+    def gravity(self) -> int:
+        if not self.is_as_written and any(finding.change == "refused" for finding in self.changes):
+            return _GRAVITIES["error"]
+        return max((_GRAVITIES[finding.severity] for finding in self.changes), default=0)
+
+    @cached_property
+    def verdict(self) -> str:
+        return (_AS_WRITTEN if self.is_as_written else _AS_TRANSLATED)[self.gravity]
 
     @property
     def is_problem(self) -> bool:
-        return self.verdict in ("lossy", "refused")
+        return self.gravity >= _GRAVITIES["warning"]
 
 
 @dataclass(frozen=True)
@@ -63,23 +69,26 @@ class Judge:
 
     def __init__(self, tools: Sequence[Tool]) -> None:
         self._tools = tools
-        self._digests = [sha256(tool.model_dump_json().encode()).digest() for tool in tools]
+        self._digests = [digest_of(tool) for tool in tools]
+        self._has_strict_mark = any(map(is_marked_strict, tools))
+
+    def judge_each(self, target: Target) -> list[Cell]:
+        """Each tool as if it were sent alone."""
+        setting = repr(target)
+        return [
+            _remembered((digest, setting), target, partial(_own_findings, tool, target))
+            for tool, digest in zip(self._tools, self._digests, strict=True)
+        ]
 
     def judge(self, target: Target) -> Judgement:
-        profile, setting = resolve_profile(target), repr(target)
-        rules = RULE_SETS[profile.schema_rules]
-        if target.strict and (profile.strict_scope == "request" or rules.request_budget):
-            # One tool's fate here depends on the others' schemas.
-            own = [Cell(())] * len(self._tools)
-            shared = _remembered((setting, *self._digests), lambda: _findings(self._tools, target)).findings
+        if self._are_interdependent(target):
+            own = [Cell((), target.as_authored)] * len(self._tools)
+            shared = self._findings_on_first(len(self._tools), target)
         else:
-            own = [
-                _remembered((digest, setting), partial(_own_findings, tool, target))
-                for tool, digest in zip(self._tools, self._digests, strict=True)
-            ]
+            own = self.judge_each(target)
             names = [tool.name for tool in self._tools]
-            key = (sha256(repr(names).encode()).digest(), setting)
-            shared = _remembered(key, lambda: _findings_on_names(names, target)).findings
+            key = (sha256(repr(names).encode()).digest(), repr(target))
+            shared = _remembered(key, target, lambda: _findings_on_names(names, target)).findings
         by_tool: dict[str | None, list[Finding]] = {}
         for finding in shared:
             by_tool.setdefault(finding.tool, []).append(finding)
@@ -87,65 +96,77 @@ class Judge:
         cells = []
         for position, (tool, cell) in enumerate(zip(self._tools, own, strict=True)):
             extra = (*(limit for room, limit in limits if position >= room), *by_tool.get(tool.name, ()))
-            cells.append(Cell(extra + cell.findings) if extra else cell)
+            cells.append(Cell(extra + cell.findings, target.as_authored) if extra else cell)
         return Judgement(cells, min((room for room, _ in limits), default=None))
+
+    def _are_interdependent(self, target: Target) -> bool:
+        """Whether one tool's fate depends on the others' schemas, as it can in strict mode."""
+        if not (target.strict or self._has_strict_mark):
+            return False
+        profile = resolve_profile(replace(target, strict=True))
+        return profile.strict_scope == "request" or bool(RULE_SETS[profile.schema_rules].request_budget)
+
+    def _findings_on_first(self, count: int, target: Target) -> tuple[Finding, ...]:
+        key = (repr(target), *self._digests[:count])
+        return _remembered(key, target, lambda: _findings(self._tools[:count], target)).findings
 
     def _limits_passed(self, findings: Sequence[Finding], target: Target) -> Iterator[tuple[int, Finding]]:
         """Each limit on the whole request that is passed, with the position of the first tool that does not fit."""
         if overruns := _overruns(findings):
-
-            def is_over_budget(last: int) -> bool:
-                key = (repr(target), *self._digests[: last + 1])
-                return bool(_overruns(_remembered(key, lambda: _findings(self._tools[: last + 1], target)).findings))
-
-            room = bisect_left(range(len(self._tools)), True, key=is_over_budget)
+            positions = range(len(self._tools))
+            room = bisect_left(positions, True, key=lambda at: bool(_overruns(self._findings_on_first(at + 1, target))))
             yield from ((room, finding) for finding in overruns)
         for finding in findings:
             if finding.code == request_codes.TOO_MANY_TOOLS.code:
                 yield resolve_profile(target).max_tools or 0, finding.model_copy(update={"severity": "error"})
 
 
+def digest_of(tool: Tool) -> bytes:
+    return sha256(tool.model_dump_json().encode()).digest()
+
+
+def is_marked_strict(tool: Tool) -> bool:
+    return tool.hints.get("strict") is True
+
+
+def count_within_reach(tools: Iterable[Tool]) -> int:
+    """How many tools, from the first, can be judged in reasonable time."""
+    sizes = accumulate(len(tool.model_dump_json()) for tool in tools)
+    return max(1, sum(1 for _ in takewhile(lambda size: size <= MAX_JUDGED_CHARACTERS, sizes)))
+
+
 # Measured in findings and key parts.
 _cells: SizedCache[Cell] = SizedCache(150_000)
 
 
-def _remembered(key: tuple[Hashable, ...], find: Callable[[], Iterable[Finding]]) -> Cell:
+def _remembered(key: tuple[Hashable, ...], target: Target, find: Callable[[], Iterable[Finding]]) -> Cell:
     cell = _cells.get(key)
     if cell is None:
-        cell = Cell(tuple(find()))
+        cell = Cell(tuple(find()), target.as_authored)
         _cells.put(key, cell, len(key) + len(cell.findings))
     return cell
 
 
+def _codes_on_names(target: Target) -> set[str]:
+    """The findings that depend on the whole list, but on none of its schemas."""
+    return _LIST_CODES if target.as_authored else _NAME_CODES
+
+
 def _own_findings(tool: Tool, target: Target) -> Iterator[Finding]:
-    return (
-        finding for finding in _findings([tool], target) if finding.tool is not None and finding.code not in _NAME_CODES
-    )
+    shared = _codes_on_names(target)
+    return (each for each in _findings([tool], target) if each.tool is not None and each.code not in shared)
 
 
 def _findings_on_names(names: list[str], target: Target) -> Iterator[Finding]:
-    """Aliases, repeats and the count depend on the whole list, but on none of its schemas."""
     sent = encode_request(Conversation(tools=tuple(Tool(name=name) for name in names)), target)
-    return (finding for finding in sent.findings if finding.code in _NAME_CODES)
+    return (finding for finding in sent.findings if finding.code in _codes_on_names(target))
 
 
-def _findings(tools: Sequence[Tool], target: Target) -> Iterator[Finding]:
-    sent = encode_request(Conversation(tools=tuple(tools)), target)
-    yield from sent.findings
-    if target.as_authored and tools:
-        yield from _objections(sent, target)
+def _findings(tools: Sequence[Tool], target: Target) -> Sequence[Finding]:
+    if target.as_authored:
+        return check_as_written(tools, target)
+    return encode_request(Conversation(tools=tuple(tools)), target).findings
 
 
 def _overruns(findings: Sequence[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.code == schema_codes.STRICT_BUDGET_EXCEEDED.code]
-
-
-def _objections(sent: SentRequest, target: Target) -> Iterator[Finding]:
-    """What the endpoint is known to say to schemas that reach it untranslated."""
-    findings = check_request(sent.body, target)
-    yield from _overruns(findings)
-    names = {pointer: name for name, pointer in sent.tool_pointers.items()}
-    for finding in findings:
-        for root in names.keys() & enclosing_pointers(finding.pointer):
-            place = {"tool": names[root], "pointer": finding.pointer.removeprefix(root)}
-            yield finding.model_copy(update=place | {"hint": "Untick “Send as authored” to have it translated."})

@@ -9,6 +9,7 @@ from playground.base.limits import MAX_LANES, MAX_TURNS
 from playground.sessions.expectation import Expectation
 from translators.conversation import Conversation, Message, ToolChoice
 from translators.limits import MAX_TOOLS
+from translators.providers import PROVIDERS
 from translators.registry import DEFAULT_DIALECT
 from translators.target import Target
 from translators.tool import ServerTool, Tool
@@ -36,6 +37,10 @@ class ToolEntry(Editable):
     tool: Tool
     enabled: bool = True
     mock: MockResult | None = None
+    # The tool as it came into the session, while it differs from that.
+    imported: Tool | None = None
+    # Made in the session, so there is no imported version to keep.
+    written_here: bool = False
 
 
 class Lane(Editable):
@@ -84,6 +89,15 @@ class Draft(Editable):
         tools, lanes = [entry.model_copy() for entry in self.tools], [lane.model_copy() for lane in self.lanes]
         lists = {"messages": list(self.messages), "server_tools": list(self.server_tools)}
         return self.model_copy(update={"tools": tools, "lanes": lanes, **lists})
+
+    @property
+    def server_tool_rows(self) -> list[tuple[ServerTool, str]]:
+        """Each with the name of the only provider that it is sent to."""
+        providers = (PROVIDERS.get(tool.issuer.provider) for tool in self.server_tools)
+        return [
+            (tool, tool.issuer.host or (provider.label if provider else tool.issuer.provider))
+            for tool, provider in zip(self.server_tools, providers, strict=True)
+        ]
 
     def find_lane(self, lane_id: str) -> Lane | None:
         return next((lane for lane in self.lanes if lane.id == lane_id), None)

@@ -15,6 +15,7 @@ let timer;
 function reveal(change) {
   for (const side of ["authored", "sent"]) {
     const pane = byId(`grid-${side}`);
+    if (!pane) continue;
     pane.querySelector("[data-revealed]")?.removeAttribute("data-revealed");
     const line = pane.querySelector(`[data-pointer="${CSS.escape(change?.dataset[side] || "-")}"]`);
     line?.toggleAttribute("data-revealed", true);
@@ -73,6 +74,11 @@ async function locate(form) {
 
 delegate("change", "#grid-choices", refresh);
 document.addEventListener("saved", refresh);
+
+// The button that was pressed is about to go, so the focus moves to the way back.
+document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
+  if (ctx.sourceElement.matches(".grid-fix") && ctx.response?.status === 200) byId("grid-undo")?.querySelector("form:last-child .link-button").focus();
+});
 
 document.addEventListener("panel-changed", ({ detail }) => {
   const form = detail.host.querySelector("#grid-choices");

@@ -42,7 +42,7 @@ export function refreshList() {
 delegate("input", "#tool-search", refreshList);
 delegate("change", "[data-tool-switch]", (box) => switchTools([box.closest(".tool-row")], box.checked));
 delegate("click", "[data-tools-switch]", (button) => switchTools(listedRows(), button.dataset.toolsSwitch === "on"));
-delegate("click", "[data-forget-deleted]", () => document.getElementById("tools-undo").replaceChildren());
+delegate("click", "[data-forget-deleted]", (button) => button.closest(".tools-undo").replaceChildren());
 
 delegate("click", "[data-tool-action]", async (button) => {
   const { toolAction } = button.dataset;

@@ -3,6 +3,7 @@ import { closePanel } from "./panels.js";
 import { withdrawUndo } from "./tools-controls.js";
 import { ToolForm } from "./tools-form.js";
 import { refreshList } from "./tools-list.js";
+import "./tools-marks.js";
 
 let form = null;
 

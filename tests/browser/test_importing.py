@@ -17,6 +17,8 @@ def test_forty_tools_are_imported_and_the_lossy_one_is_found_and_fixed(page, ser
     page.evaluate("text => navigator.clipboard.writeText(text)", mcp_listing())
     box.press("ControlOrMeta+V")
     page.get_by_role("button", name="Import 40 tools").click()
+    expect(page.locator("#grid-verdict")).to_contain_text("As written, 1 of 40 tools would be refused by Gemini")
+    page.get_by_label("As translated").check()
     expect(page.locator("#grid-verdict")).to_contain_text("1 of 40 tools loses something on Gemini")
     expect(page.locator("#grid-table tbody th code")).to_have_text([LOSSY_TOOL])
 
@@ -47,6 +49,34 @@ def test_forty_tools_are_imported_and_the_lossy_one_is_found_and_fixed(page, ser
     cell.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.locator("#grid-cell h3")).to_have_text("update_label on Gemini (parameters)")
+
+
+def test_a_refused_tool_is_fixed_from_its_mark_while_its_form_is_open(page, server):
+    page.goto(server.url)
+    drop_file(page, "tools.json", json.dumps([mcp_tool("plain"), mcp_tool("tag", labels={"type": "array"})]).encode())
+    page.get_by_role("button", name="Import 2 tools").click()
+    marks = page.locator(".tool-mark")
+    expect(marks.first).to_have_attribute("data-tone", "ok")
+    page.locator("#tools").get_by_role("link", name="Refused as written by lane A").click()
+    page.locator("#grid-cell").get_by_role("link", name="Edit field").click()
+    source = page.locator("#tool-json")
+    before = source.input_value()
+
+    page.get_by_role("button", name="Apply fix").click()
+    expect(page.locator("#grid-cell")).to_contain_text("It is accepted as written")
+    expect(source).to_have_value(re.compile(r'"items": \{\}'))
+    expect(marks.last).not_to_have_attribute("data-tone", "error")
+    undo = page.get_by_role("button", name="Undo the change")
+    expect(undo).to_be_focused()
+    page.locator("#sheet").get_by_role("link", name="Changes since import").click()
+    expect(page.locator("#dialog dt")).to_have_text(["/properties/labels/items"])
+    page.keyboard.press("Escape")
+
+    undo.click()
+    expect(source).to_have_value(before)
+    expect(marks.last).to_have_attribute("data-tone", "error")
+    page.locator('#sheet [name="strict"]').check()
+    expect(page.locator("#grid-table tbody th")).to_contain_text("strict")
 
 
 def test_a_mistake_is_pointed_at_and_a_dropped_file_is_imported(page, server):

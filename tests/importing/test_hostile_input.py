@@ -53,7 +53,10 @@ def test_each_gets_a_clear_answer_from_the_import_the_grid_and_the_page(capped):
         assert bool(choices["chosen"]) == (verdict != "refused"), name
         grid = capped.post("tools-import/add/", files=upload(name), data=choices | {"chosen": 0, "clear": "on"}).text
         assert len(verdicts(grid)) == 1, name
-        cell = re.search(rf'data-cell="(\w+\.gemini-openapi)" data-verdict="{verdict}"', grid)[1]
-        opened = capped.get("portability/", params={"scope": "strict", "cell": cell}).text
+        cell = re.search(r'data-cell="(\w+\.gemini-openapi)" data-verdict="(refused|doubtful)"', grid)[1]
+        assert "has no fix" in capped.get("portability/", params={"cell": cell}).text, name
+        assert [mark["tone"] != "ok" for mark in capped.get("tools/marks/").json().values()] == [True], name
+        opened = capped.get("portability/", params={"scope": "strict", "cell": cell, "view": "translated"}).text
+        assert f'data-cell="{cell}" data-verdict="{verdict}"' in opened, name
         assert words in opened.partition('id="grid-cell"')[2].partition("Authored")[0], name
         assert capped.get("").status_code == 200, name

@@ -29,6 +29,8 @@ RULES = {
         +continue-all +continue branch hand-off +hand-off-typed +branch-preview +branch-unfold +branch-send
         tools-import +tools-import-preview +tools-import-add tool-export tool-export-preview tool-export-download
         +tool-add +tool-switch +tool-restore tool-field tool +tool-save +tool-duplicate +tool-delete
+        tool-marks +tool-strict +tool-fix +tool-undo tool-changes +tool-revert +tool-forget-import
+        +server-tool-remove +server-tool-restore
         +expect-this expectation +expectation-save +expectation-clear repeat-plan +repeat-start
     """,
 }

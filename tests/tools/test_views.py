@@ -86,13 +86,12 @@ def test_a_field_with_an_error_keeps_its_value_while_the_rest_is_saved(session, 
     assert session.draft.tools[0].tool == before.model_copy(update={"description": "New"})
 
 
-def test_findings_carry_their_pointer_and_mark_the_row(save):
+def test_findings_carry_their_pointer(save):
     html = save(name='"get weather"', parameters=json.dumps(object_of(a={"type": "str"}))).text
     assert findall(r'<li class="finding" data-severity="(\w+)" ?([^>]*)>', html) == [
         ("warning", ""),
         ("error", 'data-pointer="/properties/a/type"'),
     ]
-    assert 'class="badge" data-tone="error"' in html
 
 
 def test_the_choice_follows_a_rename(session, save):

@@ -22,7 +22,8 @@ def list_examples(request: HttpRequest) -> HttpResponse:
 def start(request: HttpRequest, name: str) -> HttpResponse:
     example = _find(name)
     session = Session.objects.create(owner=acting_user(request), title=example.title, draft=example.make_draft())
-    query = {"example": name} | ({"dock": example.dock} if example.dock else {})
+    # What an example says to look for is the work of translation.
+    query = {"example": name} | ({"dock": f"{example.dock}&view=translated"} if example.dock else {})
     return go_to(request, f"{session.get_absolute_url()}?{urlencode(query)}")
 
 

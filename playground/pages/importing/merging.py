@@ -28,7 +28,8 @@ def merge_tools(draft: Draft, tools: list[Tool], on_clash: str) -> Counter[str]:
             draft.tools.append(ToolEntry(tool=tool.model_copy(update={"name": name})))
             outcomes["added under a new name"] += 1
         elif clashes:
-            existing[tool.name].tool = tool
+            entry = existing[tool.name]
+            entry.tool, entry.imported, entry.written_here = tool, None, False
             outcomes["replaced"] += 1
         else:
             draft.tools.append(ToolEntry(tool=tool))

@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString
 from playground.base.severity import rank
 from playground.pages.support.highlight import highlight_value
 from playground.portability.judging import Cell
-from translators.findings import Finding
+from translators.findings import Finding, request_codes
 from translators.pointers import enclosing_pointers, join_pointer, nearest_existing, resolve_pointer
 from translators.schema import TranslatedSchema
 from translators.schema.sent import sent_schema
@@ -25,6 +25,11 @@ class Change:
     # The places to scroll to. Empty when the change is about the tool or its schema as a whole.
     authored_pointer: str
     sent_pointer: str
+
+    @property
+    def has_hint(self) -> bool:
+        """That one's hint is to open a session, where the reader already is."""
+        return self.finding.hint != request_codes.SCHEMA_NOT_ACCEPTED.hint
 
 
 @dataclass(frozen=True)

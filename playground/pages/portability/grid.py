@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from hashlib import sha256
-from itertools import accumulate, takewhile
 from urllib.parse import urlencode
 
 from django.http import QueryDict
@@ -13,14 +12,14 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
-from playground.portability.columns import Column, lane_columns, provider_columns
-from playground.portability.judging import Cell, Judge, Judgement
+from playground.portability.columns import Column, columns_in, usual_scope
+from playground.portability.judging import Cell, Judge, Judgement, count_within_reach, is_marked_strict
 from playground.sessions.draft import Draft, ToolEntry
 
 SCOPES = {"lanes": "This session’s lanes", "all": "All providers", "strict": "All providers, strict"}
-# More than a million tokens, and about five seconds of translating for every provider.
-MAX_JUDGED_CHARACTERS = 5_000_000
+VIEWS = {"": "As written", "translated": "As translated"}
 _NAME_LENGTH = 130
+_STRICT_BADGE = SafeString(' <span class="badge">strict</span>')
 
 
 @dataclass(frozen=True)
@@ -33,14 +32,22 @@ class Choices:
     tool: str = ""
     # The open cell: a tool's id, a dot and a column's id.
     cell: str = ""
+    # A key of `VIEWS`.
+    view: str = ""
 
     @classmethod
     def read(cls, query: QueryDict, draft: Draft) -> "Choices":
         scope = query.get("scope", "")
         if scope not in SCOPES:
-            scope = "lanes" if any(lane.strict or not lane.simulated for lane in draft.lanes) else "all"
+            scope = usual_scope(draft.lanes)
         tool = next((entry.id for entry in draft.tools if entry.id == query.get("tool")), "")
-        return cls(scope, "on" if query.get("problems") else "", tool, query.get("cell", "")[:80])
+        view = query.get("view", "")
+        problems, cell = "on" if query.get("problems") else "", query.get("cell", "")[:80]
+        return cls(scope, problems, tool, cell, view if view in VIEWS else "")
+
+    @property
+    def is_as_written(self) -> bool:
+        return not self.view
 
     def address(self, **changes: str) -> str:
         return f"portability/?{urlencode({k: v for k, v in (asdict(self) | changes).items() if v})}"
@@ -60,16 +67,15 @@ class Row:
 
 def _within_reach(entries: list[ToolEntry], wanted_id: str) -> list[ToolEntry]:
     """The leading tools that can be judged in reasonable time, or the wanted one alone if it is not among them."""
-    sizes = accumulate(len(entry.tool.model_dump_json()) for entry in entries)
-    leading = entries[: max(1, sum(1 for _ in takewhile(lambda size: size <= MAX_JUDGED_CHARACTERS, sizes)))]
+    leading = entries[: count_within_reach(entry.tool for entry in entries)]
     return [entry for entry in entries[len(leading) :] if entry.id == wanted_id] or leading
 
 
 class Grid:
     def __init__(self, draft: Draft, choices: Choices) -> None:
         self.choices = choices
-        is_of_lanes = choices.scope == "lanes"
-        self.columns = lane_columns(draft.lanes) if is_of_lanes else provider_columns(strict=choices.scope == "strict")
+        columns = columns_in(choices.scope, draft.lanes)
+        self.columns = [column.as_written() for column in columns] if choices.is_as_written else columns
         entries = [entry for entry in draft.tools if entry.enabled or entry.id == choices.tool]
         self.off_count = len(draft.tools) - len(entries)
         positions = {entry.id: position for position, entry in enumerate(entries)}
@@ -108,25 +114,35 @@ class Grid:
         total, targets = len(self.rows), "lane" if self.choices.scope == "lanes" else "provider"
         troubled = [row for row in self.rows if row.has_problem]
         if not troubled:
-            subject = self._name(self.rows[0]) + " reaches" if total == 1 else f"All {total:,} tools reach"
-            is_exact = all(cell.verdict == "exact" for row in self.rows for cell in row.cells)
-            return f"{subject} every {targets} {'exactly as written' if is_exact else 'with nothing lost'}."
+            return self._all_clear(targets)
         refused = [row for row in troubled if any(cell.verdict == "refused" for cell in row.cells)]
         worst = Counter(
             column.name
             for row in refused or troubled
             for column, cell in zip(self.columns, row.cells, strict=True)
-            if cell.verdict == ("refused" if refused else "lossy")
+            if (cell.verdict == "refused" if refused else cell.is_problem)
         )
         first, *others = (name for name, _ in worst.most_common())
         where = " and ".join([first, *others]) if len(others) < 2 else f"{first} and {len(others)} other targets"
         count = len(refused or troubled)
         subject = self._name(self.rows[0]) if total == 1 else f"{count:,} of {total:,} tools"
+        more = len(troubled) - count
+        if self.choices.is_as_written:
+            rest = f"; {more:,} more may be" if more else ""
+            return f"As written, {subject} {'would' if refused else 'may'} be refused by {where}{rest}."
         if not refused:
             return f"{subject} lose{pluralize(count, 's,')} something on {where}."
-        lossy = len(troubled) - count
-        rest = f"; {lossy:,} more lose{pluralize(lossy, 's,')} something" if lossy else ""
+        rest = f"; {more:,} more lose{pluralize(more, 's,')} something" if more else ""
         return f"{subject} would be refused by {where}{rest}."
+
+    def _all_clear(self, targets: str) -> str:
+        is_one = len(self.rows) == 1
+        if self.choices.is_as_written:
+            subject = self._name(self.rows[0]) if is_one else f"all {len(self.rows):,} tools"
+            return f"Every {targets} accepts {subject} as written."
+        subject = self._name(self.rows[0]) + " reaches" if is_one else f"All {len(self.rows):,} tools reach"
+        is_exact = not any(cell.gravity for row in self.rows for cell in row.cells)
+        return f"{subject} every {targets} {'exactly as written' if is_exact else 'with nothing lost'}."
 
     @cached_property
     def rows_html(self) -> SafeString:
@@ -143,10 +159,11 @@ class Grid:
     def _row_html(self, row: Row, base: str) -> str:
         tool_id, name = row.entry.id, self._name(row)
         head = format_html(
-            '<th scope="row" title="{}"><span class="count">{}</span><code>{}</code></th>',
+            '<th scope="row" title="{}"><span class="count">{}</span><code>{}</code>{}</th>',
             name,
             row.position if row.entry.enabled else "off",
             name,
+            _STRICT_BADGE if is_marked_strict(row.entry.tool) else "",
         )
         # Ids are letters and digits, so nothing below needs escaping.
         cells = "".join(

@@ -8,12 +8,14 @@ from django.template.loader import render_to_string
 
 from playground.access.sessions import Access
 from playground.pages.portability.changes import side_by_side
-from playground.pages.portability.grid import SCOPES, Choices, Grid
+from playground.pages.portability.grid import SCOPES, VIEWS, Choices, Grid
 from playground.pages.support.editing import editing, find_by_id
 from playground.pages.support.guards import owner_writes, viewer_posts, viewer_reads
 from playground.pages.support.panels import fill_panel, show_panel
 from playground.pages.support.responses import partial, respond
+from playground.portability.differences import differences
 from playground.portability.errors import places_in_text
+from playground.portability.fixing import find_fix
 
 _PANEL = "portability/_panel.html"
 _ROWS_IN_VIEW = 8
@@ -63,9 +65,12 @@ def locate(request: HttpRequest, access: Access) -> HttpResponse:
 def _context(request: HttpRequest, access: Access) -> dict[str, Any]:
     draft = access.session.draft
     grid = Grid(draft, Choices.read(request.GET, draft))
-    context: dict[str, Any] = {"access": access, "grid": grid, "scopes": SCOPES}
+    context: dict[str, Any] = {"access": access, "grid": grid, "scopes": SCOPES, "views": VIEWS}
     if grid.open_cell:
         row, column, cell = grid.open_cell
         schemas = side_by_side(row.entry.tool, grid.tools, column.target, cell)
         context |= {"tool": row.entry.tool, "column": column, "cell": cell, "schemas": schemas}
+        if cell.is_as_written and cell.is_problem and (fix := find_fix(row.entry.tool, column.target, draft)):
+            context |= {"entry": row.entry, "fix": fix, "differences": differences(fix.before, fix.after)}
+            context["setbacks"] = fix.setbacks(grid.tools, draft.lanes, grid.choices.scope)
     return context

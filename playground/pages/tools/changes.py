@@ -5,6 +5,7 @@ from playground.pages.support.responses import notice
 from playground.sessions.draft import Draft, ToolEntry
 from translators.conversation import ToolChoice, unused_id
 from translators.limits import MAX_TOOLS
+from translators.redaction import Redaction
 from translators.tool import Tool
 
 
@@ -20,7 +21,19 @@ def insert_tool(draft: Draft, entry: ToolEntry, position: int = MAX_TOOLS) -> No
 def replace_tool(draft: Draft, entry: ToolEntry, tool: Tool) -> None:
     if is_chosen(draft, entry):
         choose(draft, tool)
+    if not entry.written_here:
+        # Compared as text, since the order of keys counts.
+        original = entry.imported or entry.tool
+        is_original = original.model_dump_json() == tool.model_dump_json()
+        entry.imported = None if is_original else entry.imported or _without_credentials(original)
     entry.tool = tool
+
+
+def _without_credentials(tool: Tool) -> Tool:
+    """Someone who deletes a key from a tool means it to be gone."""
+    text = tool.model_dump_json()
+    redacted = Redaction().text(text, "the tool")
+    return tool if redacted == text else Tool.model_validate_json(redacted)
 
 
 def is_chosen(draft: Draft, entry: ToolEntry) -> bool:
@@ -34,7 +47,8 @@ def choose(draft: Draft, tool: Tool) -> None:
 def release_choice(draft: Draft) -> list[str]:
     """If the tool choice names a tool that is no longer sent, go back to auto. Return the notices of that."""
     choice = draft.tool_choice
-    if choice.mode != "named" or any(each.enabled and each.tool.name == choice.name for each in draft.tools):
+    sent = {each.tool.name for each in draft.tools if each.enabled} | {tool.name for tool in draft.server_tools}
+    if choice.mode != "named" or choice.name in sent:
         return []
     draft.tool_choice = ToolChoice()
     return [notice(f"The tool choice named {choice.name}, so it is back to auto.")]

@@ -19,11 +19,6 @@ class Report:
     def problems(self) -> list[Finding]:
         return [each for each in (*self.name_findings, *self.schema_findings) if each.severity != "info"]
 
-    @property
-    def tone(self) -> str:
-        severities = {each.severity for each in self.problems}
-        return "error" if "error" in severities else "warning" if severities else "ok"
-
 
 _reports: SizedCache[Report] = SizedCache(20 * MEGABYTE)
 

@@ -1,11 +1,7 @@
 """The list of tools and the form. The form edits the schema in the browser and posts it whole."""
 
-from typing import Any
-
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
-from django.urls import reverse
-from django.utils.safestring import SafeString
 from pydantic import BaseModel, ValidationError
 
 from playground.access.sessions import Access
@@ -13,14 +9,19 @@ from playground.base.ids import new_short_id
 from playground.base.refusal import Refusal
 from playground.pages.support.editing import editing, find_by_id
 from playground.pages.support.guards import owner_reads, owner_writes
-from playground.pages.support.panels import close_panel, fill_panel, show_panel
+from playground.pages.support.panels import close_panel, show_panel
 from playground.pages.support.responses import field_errors, is_htmx, partial, respond
 from playground.pages.tools.changes import choose, insert_tool, is_chosen, release_choice, replace_tool
 from playground.pages.tools.forms import ToolForm
-from playground.pages.tools.listing import ToolList
-from playground.pages.tools.report import report_on
+from playground.pages.tools.updates import (
+    count_update,
+    form_context,
+    list_updates,
+    open_form,
+    report_update,
+    row_update,
+)
 from playground.sessions.draft import ToolEntry
-from translators.limits import MAX_NESTING
 from translators.tool import Tool
 
 
@@ -37,7 +38,7 @@ def edit(request: HttpRequest, access: Access, entry_id: str) -> HttpResponse:
     entry = next((each for each in access.session.draft.tools if each.id == entry_id), None)
     if entry is None:
         return show_panel(request, access, "sheet", "tools/_gone.html", {})
-    return show_panel(request, access, "sheet", "tools/_form.html", _form_context(access, entry))
+    return show_panel(request, access, "sheet", "tools/_form.html", form_context(access, entry))
 
 
 @owner_reads
@@ -47,7 +48,7 @@ def field(request: HttpRequest, access: Access) -> HttpResponse:
     if not namesakes or not is_htmx(request):
         return show_panel(request, access, "sheet", "tools/_gone.html", {"name": name})
     entry = max(namesakes, key=lambda each: each.enabled)
-    return respond(_open_form(access, entry, request.GET.get("pointer", "")))
+    return respond(open_form(access, entry, request.GET.get("pointer", "")))
 
 
 @owner_writes
@@ -56,27 +57,37 @@ def save(request: HttpRequest, access: Access, entry_id: str) -> HttpResponse:
         entry = find_by_id(draft.tools, entry_id)
         form = ToolForm(request.POST, draft, entry)
         replace_tool(draft, entry, form.changed_tool())
-    context = _form_context(access, entry)
-    report = partial(f"tool-report-{entry.id}", render_to_string("tools/_report.html", context), "innerHTML")
     is_whole = form.is_valid() and not request.POST.get("held-back")
-    return respond(_row(access, entry), report, *field_errors(form), saved=is_whole)
+    return respond(row_update(access, entry), report_update(access, entry), *field_errors(form), saved=is_whole)
+
+
+@owner_writes
+def mark_strict(request: HttpRequest, access: Access, entry_id: str) -> HttpResponse:
+    with editing(request, access) as draft:
+        entry = find_by_id(draft.tools, entry_id)
+        hints = entry.tool.hints | {"strict": "strict" in request.POST}
+        # A definition that came with the field keeps it, since some providers read its absence as true.
+        if not hints["strict"] and (entry.written_here or "strict" not in (entry.imported or entry.tool).hints):
+            del hints["strict"]
+        replace_tool(draft, entry, entry.tool.model_copy(update={"hints": hints}))
+    return respond(row_update(access, entry), report_update(access, entry))
 
 
 @owner_writes
 def add(request: HttpRequest, access: Access) -> HttpResponse:
-    entry = ToolEntry(tool=Tool(name="new_tool", parameters={"type": "object", "properties": {}}))
+    entry = ToolEntry(tool=Tool(name="new_tool", parameters={"type": "object", "properties": {}}), written_here=True)
     with editing(request, access) as draft:
         insert_tool(draft, entry)
-    return respond(*_list(access), _open_form(access, entry, ""))
+    return respond(*list_updates(access), open_form(access, entry, ""))
 
 
 @owner_writes
 def duplicate(request: HttpRequest, access: Access, entry_id: str) -> HttpResponse:
     with editing(request, access) as draft:
         original = find_by_id(draft.tools, entry_id)
-        entry = original.model_copy(update={"id": new_short_id()}, deep=True)
+        entry = original.model_copy(update={"id": new_short_id(), "imported": None, "written_here": True}, deep=True)
         insert_tool(draft, entry, draft.tools.index(original) + 1)
-    return respond(*_list(access), _open_form(access, entry, ""))
+    return respond(*list_updates(access), open_form(access, entry, ""))
 
 
 @owner_writes
@@ -88,7 +99,7 @@ def switch(request: HttpRequest, access: Access) -> HttpResponse:
         for entry in entries:
             entry.enabled = "enabled" in request.POST
         released = release_choice(draft)
-    updates = [_row(access, entries[0]), _count(access)] if len(entries) == 1 else _list(access)
+    updates = [row_update(access, entries[0]), count_update(access)] if len(entries) == 1 else list_updates(access)
     return respond(*updates, *released)
 
 
@@ -101,7 +112,7 @@ def delete(request: HttpRequest, access: Access, entry_id: str) -> HttpResponse:
         released = release_choice(draft)
     undo = render_to_string("tools/_undo.html", {"access": access, "deletion": deletion})
     closing = [close_panel("sheet")] if request.POST.get("open") == entry_id else []
-    return respond(*_list(access), partial("tools-undo", undo, "beforeend"), *closing, *released)
+    return respond(*list_updates(access), partial("tools-undo", undo, "beforeend"), *closing, *released)
 
 
 @owner_writes
@@ -116,37 +127,4 @@ def restore(request: HttpRequest, access: Access) -> HttpResponse:
             insert_tool(draft, entry, min(max(deletion.position, 0), len(draft.tools)))
             if deletion.was_chosen and draft.tool_choice.mode == "auto":
                 choose(draft, entry.tool)
-    return respond(*_list(access), partial(f"tool-undo-{entry.id}", "", "delete"))
-
-
-def _form_context(access: Access, entry: ToolEntry) -> dict[str, Any]:
-    return {
-        "access": access,
-        "entry": entry,
-        "report": report_on(entry.tool),
-        "authored": entry.tool.model_dump(exclude={"hints"}),
-        "max_nesting": MAX_NESTING,
-    }
-
-
-def _open_form(access: Access, entry: ToolEntry, pointer: str) -> SafeString:
-    """Open the form with the focus at `pointer`. The address is by id, so it outlives a rename."""
-    html = render_to_string("tools/_form.html", _form_context(access, entry) | {"pointer": pointer, "reveals": True})
-    return fill_panel("sheet", html, reverse("tool", args=[access.key, entry.id]).removeprefix(access.url))
-
-
-def _row(access: Access, entry: ToolEntry) -> SafeString:
-    html = render_to_string("tools/_rows.html", {"base": access.url, "tools": ToolList([entry])})
-    return partial(f"tool-row-{entry.id}", html)
-
-
-def _count(access: Access) -> SafeString:
-    return partial(
-        "tools-count", render_to_string("tools/_count.html", {"tools": ToolList(access.session.draft.tools)})
-    )
-
-
-def _list(access: Access) -> list[SafeString]:
-    """The rows and their count. The search and the offers to undo stay as they are."""
-    html = render_to_string("tools/_rows.html", {"base": access.url, "tools": ToolList(access.session.draft.tools)})
-    return [partial("tool-rows", html, "innerMorph"), _count(access)]
+    return respond(*list_updates(access), partial(f"tool-undo-{entry.id}", "", "delete"))
