@@ -11,7 +11,7 @@ from playground.base.environment import SettingError
 from playground.commands.terminal import one_line, printable
 from translators.errors import InputError
 
-COMMANDS = ("serve", "translate", "decode", "run")
+COMMANDS = ("serve", "check", "translate", "decode", "run")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -43,10 +43,11 @@ def one_line(text: str) -> str:
     return text.replace("\n", "\\n")
 
 
-def describe_finding(finding: Finding) -> str:
+def describe_finding(finding: Finding, whom: str = "") -> str:
     frame = None if finding.frame is None else f"frame {finding.frame}"
     place = ", ".join(filter(None, (finding.tool, finding.pointer, frame)))
     heading = f"{finding.severity} {finding.code} [{finding.blame}]{f' at {place}' if place else ''}"
+    heading += f", for {whom}" if whom else ""
     return "\n  ".join(map(one_line, filter(None, (f"{heading}: {finding.message}", finding.hint))))
 
 

@@ -2,32 +2,21 @@
 
 import argparse
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from playground.commands.source import Source, read_source
 from playground.commands.terminal import describe_finding, exit_code, one_line, read_input, show, show_json
-from translators.captures import Capture, read_capture
-from translators.conversation import Conversation, Message
-from translators.errors import InputError
-from translators.json_text import JsonError, load_json
+from translators.conversation import Message
 from translators.parts import Text
 from translators.providers import PROVIDERS, provider_of, request_url
-from translators.reading import read_tools
 from translators.registry import DIALECTS
-from translators.requests import encode_request, parse_request, parse_target
+from translators.requests import encode_request
 from translators.target import Target
 
 HELP = "Print a request, or a file of tools, in another dialect, with everything that changed."
 
 _STAND_IN_MESSAGE = "Hello"
 _STAND_IN_MODEL = "MODEL"
-
-
-@dataclass(frozen=True)
-class _Source:
-    conversation: Conversation
-    # None for a file of tools.
-    target: Target | None
-    notes: tuple[str, ...]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    source = _read_source(read_input(options.file), options.source)
+    source = _read_source(options)
     target, target_notes = _choose_target(source.target, options)
     sent = encode_request(source.conversation, target)
     findings = list(dict.fromkeys((*source.conversation.findings, *sent.findings)))
@@ -73,41 +62,13 @@ def run(options: argparse.Namespace) -> int:
     return exit_code(findings)
 
 
-def _read_source(data: bytes, dialect: str | None) -> _Source:
-    try:
-        captures = read_capture(data)
-    except InputError:
-        # The tool reader takes every syntax that a request can have, so its complaint names the same place.
-        return _read_tool_file(data)
-    requests = [capture for capture in captures if capture.request_body is not None]
-    if requests:
-        return _read_request(requests, dialect)
-    if captures[0].dialect:
-        raise InputError("This holds a response but no request. `toolwire decode` reads responses.")
-    return _read_tool_file(data)
-
-
-def _read_tool_file(data: bytes) -> _Source:
-    tools = read_tools(data)
-    message = Message(role="user", parts=(Text(text=_STAND_IN_MESSAGE),))
-    conversation = Conversation(messages=(message,), tools=tuple(tools), findings=tools.findings)
-    return _Source(conversation, None, (f'Read as a file of tools. "{_STAND_IN_MESSAGE}" stands in for a message.',))
-
-
-def _read_request(requests: list[Capture], dialect: str | None) -> _Source:
-    # Each turn of a conversation repeats the ones before it, so the last request holds the most.
-    capture = requests[-1]
-    dialect = dialect or capture.dialect
-    if dialect is None:
-        raise InputError(f"The request does not show its dialect. Give --from, one of: {', '.join(DIALECTS)}.")
-    try:
-        body = load_json(capture.request_body or b"", non_finite=float)
-    except JsonError as error:
-        place = f"at its line {error.line}, column {error.column}"
-        raise InputError(f"The request's body is not JSON: {error.cause}, {place}.") from error
-    target = parse_target(body, Target(dialect, provider=capture.provider, model=capture.model), capture.url)
-    which = f"the last of {len(requests)} requests" if len(requests) > 1 else "a request"
-    return _Source(parse_request(body, target), target, (f"Read as {which} in {dialect}.", *capture.notes))
+def _read_source(options: argparse.Namespace) -> Source:
+    source = read_source(read_input(options.file), options.source, "--from")
+    if source.target:
+        return source
+    messages = (Message(role="user", parts=(Text(text=_STAND_IN_MESSAGE),)),)
+    note = f'Read as a file of tools. "{_STAND_IN_MESSAGE}" stands in for a message.'
+    return Source(source.conversation.model_copy(update={"messages": messages}), (*source.notes, note))
 
 
 def _choose_target(source: Target | None, options: argparse.Namespace) -> tuple[Target, list[str]]:
