@@ -5,8 +5,8 @@ import pytest
 from playground.portability.columns import provider_columns
 from playground.portability.judging import Judge
 from playground.sessions.examples import BOOK_TABLE, CREATE_ORDER
-from tests.translators.schema.schemas import TREE
-from translators import Conversation, Tool, encode_request
+from tests.translators.schema.schemas import STRING, TREE, object_of
+from translators import Conversation, Tool, check_as_written, encode_request
 
 TOOLS = (
     BOOK_TABLE,
@@ -26,3 +26,13 @@ def test_cells_hold_what_the_whole_request_reports_before_and_after_an_edit(stri
             reported = encode_request(Conversation(tools=tools), column.target).findings
             for tool, cell in zip(tools, Judge(tools).judge(column.target).cells, strict=True):
                 assert Counter(cell.findings) == Counter(f for f in reported if f.tool == tool.name), column.id
+
+
+@pytest.mark.parametrize("count", [1, 21])
+def test_cells_as_written_hold_what_the_whole_list_is_told_when_only_some_tools_are_strict(count):
+    marked = [Tool(name=f"t{n}", parameters=object_of(x=STRING), hints={"strict": True}) for n in range(count)]
+    for tools in (TOOLS, (*TOOLS, *marked), (*marked, BOOK_TABLE.model_copy(update={"hints": {"strict": True}}))):
+        for column in provider_columns(strict=False):
+            cells = Judge(tools).judge(column.as_written().target).cells
+            shown = {finding for cell in cells for finding in cell.findings}
+            assert shown == set(check_as_written(tools, column.target)), column.id

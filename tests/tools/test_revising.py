@@ -10,6 +10,7 @@ from playground.runs.credentials import credentials_in
 from playground.sessions.draft import Lane, ToolEntry
 from tests.importing.samples import import_tools
 from tests.portability.pages import entry, grid, verdicts
+from tests.portability.test_grid import OPENAPI
 from tests.session_files.files import export, import_file
 from tests.sharing.links import share
 from tests.support.sessions import HTMX, make_session
@@ -77,10 +78,12 @@ def test_a_refused_name_gets_a_free_one_and_the_choice_follows(client):
 def test_a_fix_says_which_lane_it_makes_worse(client):
     html = open_cell(client, make_session([CHAT, Lane(dialect="anthropic")], tools=[entry("tag", x=ARRAY)]))
     assert ("Apply fix" in html, "gets worse" in html) == (True, False)
-    # For Gemini the name gains a leading underscore, which the other lane is set to refuse.
-    lanes = [Lane(id="g", dialect="gemini"), Lane(dialect="cohere", profile_overrides={"tool_name_start": "a-z0-9"})]
-    session = make_session(lanes, tools=[entry("3d")])
-    assert "gets worse elsewhere: refused on lane B, as written." in open_cell(client, session, "g")
+    # Inlined twice, the definition passes the 200 properties that Cohere's strict mode takes in one request.
+    wide = {"type": "object", "properties": {f"p{n}": {"type": "string"} for n in range(120)}, "required": ["p0"]}
+    tool = entry("wide", a={"$ref": "#/$defs/Wide"}, b={"$ref": "#/$defs/Wide"})
+    tool.tool.parameters.update({"required": ["a"], "$defs": {"Wide": wide}})
+    session = make_session([OPENAPI, Lane(dialect="cohere", strict=True)], tools=[tool])
+    assert "gets worse elsewhere: refused on lane B, as written;" in open_cell(client, session, "g")
 
 
 def test_no_fix_is_offered_or_applied_that_would_narrow_the_tool(client):
