@@ -24,6 +24,7 @@ _VERDICTS = {
     "malformed-arguments": ("not JSON", "error"),
     "schema-violation": ("breaks schema", "error"),
 }
+_FREE_FORM_TYPES = ("custom", "custom_tool_call")
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,10 @@ class Card:
             return "faulty", "error"
         if self.is_mismatched:
             return "unverified", "warning"
+        if self.call.opaque.get("type") in _FREE_FORM_TYPES:
+            return "free text", "plain"
+        if "arguments-unchecked" in codes:
+            return "unchecked", "plain"
         return ("valid", "ok") if self.is_checked else ("parsed", "plain")
 
     @property
