@@ -37,7 +37,7 @@ def test_the_first_view_is_what_the_provider_says_to_the_tools_as_written(client
         "fives": ["accepted", "unenforced"],
         "tags": ["refused", "accepted"],
     }
-    assert "As written, 2 of 4 tools would be refused by lane A and lane B." in html
+    assert "As written, 2 of 4 tools would be refused: 2 by lane A, 1 by lane B." in html
     assert list(verdicts(grid(client, session, scope="lanes", problems="on"))) == ["files/read", "tags"]
     assert "Every lane accepts plain as written." in grid(client, session, scope="lanes", tool=tools[0].id)
     html = translated(client, session, scope="lanes")

@@ -71,6 +71,13 @@ def _within_reach(entries: list[ToolEntry], wanted_id: str) -> list[ToolEntry]:
     return [entry for entry in entries[len(leading) :] if entry.id == wanted_id] or leading
 
 
+def _by_count(refusals: Counter[str]) -> str:
+    """One fussy target would otherwise make all the others look as bad."""
+    (first, most), (second, fewer), *others = refusals.most_common()
+    rest = f", and some by {len(others)} other target{pluralize(others)}" if others else ""
+    return f"{most:,} by {first}, {fewer:,} by {second}{rest}"
+
+
 class Grid:
     def __init__(self, draft: Draft, choices: Choices) -> None:
         self.choices = choices
@@ -129,7 +136,8 @@ class Grid:
         more = len(troubled) - count
         if self.choices.is_as_written:
             rest = f"; {more:,} more may be" if more else ""
-            return f"As written, {subject} {'would' if refused else 'may'} be refused by {where}{rest}."
+            by_whom = f" by {where}" if min(worst.values()) == count else f": {_by_count(worst)}"
+            return f"As written, {subject} {'would' if refused else 'may'} be refused{by_whom}{rest}."
         if not refused:
             return f"{subject} lose{pluralize(count, 's,')} something on {where}."
         rest = f"; {more:,} more lose{pluralize(more, 's,')} something" if more else ""

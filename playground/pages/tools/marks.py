@@ -38,7 +38,7 @@ def marks_of(draft: Draft) -> dict[str, Mark]:
     reach = count_within_reach(entry.tool for entry in entries)
     columns, judge = _columns_for(draft.lanes), Judge([entry.tool for entry in entries[:reach]])
     rows = zip(*(judge.judge_each(column.target) for column in columns), strict=True)
-    accepted = f"Accepted as written by {_audience(columns)}"
+    accepted = f"Accepted as written by {_audience(draft.lanes)}"
     marks = {entry.id: _mark(entry, columns, cells, accepted) for entry, cells in zip(entries, rows, strict=False)}
     unjudged = "Not checked, as it is past the first 5 MB of tools"
     return marks | {entry.id: Mark("info", unjudged, f"portability/?tool={entry.id}") for entry in entries[reach:]}
@@ -58,8 +58,10 @@ def _endpoint(column: Column) -> tuple[object, ...]:
     return provider_of(target).id, target.dialect, target.profile_overrides, target.legacy_functions
 
 
-def _audience(columns: list[Column]) -> str:
-    names = dict.fromkeys("every lane" if column.letter else column.label for column in columns)
+def _audience(lanes: list[Lane]) -> str:
+    names = ["every lane"] if lanes else []
+    if usual_scope(lanes) != "lanes":
+        names += dict.fromkeys(column.label for column in MAIN_COLUMNS)
     return str(get_text_list(list(names), "and"))
 
 

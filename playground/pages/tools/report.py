@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from playground.portability.judging import is_marked_strict
 from translators.cache import SizedCache
 from translators.findings import Finding, tool_codes
 from translators.limits import MEGABYTE
@@ -14,6 +15,7 @@ class Report:
     measure: Measure
     name_findings: list[Finding]
     schema_findings: list[Finding]
+    is_strict: bool
 
     @property
     def problems(self) -> list[Finding]:
@@ -28,6 +30,7 @@ def report_on(tool: Tool) -> Report:
     if (report := _reports.get(key)) is None:
         findings = check_tool(tool)
         about_name = [each for each in findings if each.code == tool_codes.TOOL_NAME_INVALID.code]
-        report = Report(measure_tool(tool), about_name, [each for each in findings if each not in about_name])
+        about_schema = [each for each in findings if each not in about_name]
+        report = Report(measure_tool(tool), about_name, about_schema, is_marked_strict(tool))
         _reports.put(key, report, len(key) + 1000 * (1 + len(findings)))
     return report
