@@ -54,6 +54,7 @@ def test_on_a_phone_the_tool_form_opens_in_sight(new_page, server):
     page.locator("#tools").get_by_role("link", name="get_weather").click()
     expect(page.locator("#tool-name")).to_be_in_viewport()
     page.locator("#sheet").get_by_role("link", name="Portability").click()
+    page.get_by_label("As translated").check()
     page.locator('#grid-table a[data-verdict="lossy"]').first.click()
     page.get_by_role("link", name="Edit field").first.click()
     expect(page.locator("#dock")).to_be_hidden()

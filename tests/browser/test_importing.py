@@ -59,6 +59,7 @@ def test_a_refused_tool_is_fixed_from_its_mark_while_its_form_is_open(page, serv
     expect(marks.first).to_have_attribute("data-tone", "ok")
     page.locator("#tools").get_by_role("link", name="Refused as written by lane A").click()
     page.locator("#grid-cell").get_by_role("link", name="Edit field").click()
+    expect(page.locator("#tool-name")).to_have_value("tag")
     source = page.locator("#tool-json")
     before = source.input_value()
 
