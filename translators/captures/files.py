@@ -9,18 +9,25 @@ from typing import Any
 
 from translators.captures.capture import Capture, join_headers
 from translators.captures.har import is_har, read_har
-from translators.captures.identity import identify, is_request
+from translators.captures.identity import identify, is_plain_request, is_request
+from translators.captures.pastes import read_exchanges
+from translators.captures.pastes.search import LOG_FIELDS
 from translators.captures.redacting import redact_capture
 from translators.captures.transcripts import read_transcript
-from translators.decoding.detect import detect_reply_dialect, dialect_of_payload
+from translators.captures.wire import dialect_of_cut_reply, is_wire_reply, printed_bytes
 from translators.errors import InputError
 from translators.json_text import JsonError, load_json
 from translators.limits import MAX_IMPORT_BYTES, MEGABYTE
 from translators.reading.curl import looks_like_curl, parse_curl
 from translators.reading.documents import read_document
+from translators.reading.pastes import learn_credentials, read_paste
+from translators.reading.pastes.tools import find_tools
 from translators.reading.text import decode_text
 from translators.redaction import Redaction
+from translators.requests.detection import HISTORY_FIELDS
 from translators.text import WIDE_ENCODINGS, encoding_of
+from translators.untyped import as_object
+from translators.values import JsonObject
 
 _SNIFFED_BYTES = 64_000
 _GZIP = b"\x1f\x8b"
@@ -28,11 +35,9 @@ _FENCED = re.compile(rb"\s*+```[^\n`]*+\n(.*\n)```\s*+", re.DOTALL)
 _COMMENT_LINES = re.compile(rb"(?:\s*+(?:#|//)[^\n]*+\n)++\s*+")
 _HAR_START = re.compile(rb'\s*+\{\s*+"log"\s*+:\s*+\{')
 _COMMAND_OUTPUT = re.compile(rb"^(?:HTTP/\d|data: ?\{|event: ?\w|\* +(?:Host|Trying|Connected) )", re.MULTILINE)
-# An event stream, server-sent events or a proxy's page, whatever their dialect.
-_RESPONSE_START = re.compile(rb"\x00\x00|\s*+(?:<[!?a-zA-Z]|:|(?:data|event|id|retry):)")
-_REPLY_FIELD = re.compile(
-    rb'"(?:choices|candidates|stop_reason|stopReason|finish_reason|done_reason)"\s*:|"object"\s*:\s*"(?:chat\.|response|interaction)'
-)
+_DATA_START = re.compile(r"(?:\s++|(?:#|//)[^\n]*+)*+(?:\{|\[\s*+[{\]\"'\[])")
+_YAML_REQUEST = re.compile(rf"^(?:{'|'.join(HISTORY_FIELDS)}):", re.MULTILINE)
+_INDENTED_EVENT = re.compile(rb"^data: ?\{\r?\n(?!data:)", re.MULTILINE)
 _ERROR_FIELDS = {"error", "errors", "message", "Message", "detail"}
 _LISTED_FAULTS = 5
 _TOO_LARGE = f"The capture is past the limit of {MAX_IMPORT_BYTES // MEGABYTE} MB."
@@ -89,35 +94,72 @@ def _read_exchange(data: bytes) -> list[Capture]:
         return [_read_command(data)]
     if transcript := read_transcript(data):
         return [_finish(transcript)]
-    if detect_reply_dialect(data) or _RESPONSE_START.match(data):
+    if is_wire_reply(data):
         return [_finish(Capture(response_body=data))]
+    text = decode_text(data)
+    if not _DATA_START.match(text):
+        return _read_paste(data, text)
     try:
-        document = read_document(decode_text(data))
-    except InputError:
+        document = read_document(text)
+    except InputError as error:
         # A reply that was cut off is the very thing that someone wants to inspect.
-        if _REPLY_FIELD.search(data, 0, _SNIFFED_BYTES):
-            return [_finish(Capture(response_body=data))]
-        raise
+        if dialect := dialect_of_cut_reply(text):
+            note = f"The JSON is not complete, which may be the paste's doing: {error}"
+            return [_finish(Capture(response_body=data, dialect=dialect, notes=(note,)))]
+        return _read_paste(data, text, error)
     if is_har(document):
         return _archived_calls(document)
+    if is_plain_request(document):
+        return [_finish(_request_capture(data, document))]
+    first = as_object(document[0] if isinstance(document, list) and document else document)
+    if _is_error_body(first) and _is_json(data):
+        return [_finish(Capture(response_body=data))]
+    return _read_paste(data, text)
+
+
+def _read_paste(data: bytes, text: str, syntax_error: InputError | None = None) -> list[Capture]:
+    if (printed := printed_bytes(text)) and is_wire_reply(printed):
+        note = "Read as Python bytes, printed as they arrived. They were joined and unescaped."
+        return [_finish(Capture(response_body=printed, notes=(note,)))]
+    paste = read_paste(text)
+    if captures := read_exchanges(paste):
+        redaction = Redaction()
+        learn_credentials(paste, redaction)
+        return [_finish(capture, replace(redaction, removals=[])) for capture in captures]
+    if find_tools(paste).definitions:
+        raise InputError("This holds tools, but no request or response. Open it with Import, under a session's tools.")
+    if syntax_error:
+        raise syntax_error
+    document = read_document(text) if _YAML_REQUEST.search(text) or text.lstrip().startswith("```") else None
     if is_request(document):
         return [_finish(_request_capture(data, document))]
-    first = document[0] if isinstance(document, list) and document else document
-    if isinstance(first, dict) and (first.keys() & _ERROR_FIELDS or dialect_of_payload(first)):
+    if text.lstrip().startswith("<"):
         return [_finish(Capture(response_body=data))]
     raise InputError(
-        "This is not a model's response, a request, a curl command or a HAR file.",
-        line=data[: len(data) - len(data.lstrip())].count(b"\n") + 1,
+        "This is not a model's response, a request or a HAR file, and none was found inside it.",
+        line=text[: len(text) - len(text.lstrip())].count("\n") + 1,
     )
 
 
-def _request_capture(data: bytes, document: Any) -> Capture:
+def _is_error_body(fields: JsonObject) -> bool:
+    """A log's record and a choice have a `message` too, and some servers put the time in their errors."""
+    others = fields.keys() & {*LOG_FIELDS, "finish_reason", "role"}
+    return bool(fields.keys() & _ERROR_FIELDS) and (not others or (others == {"timestamp"} and "error" in fields))
+
+
+def _is_json(data: bytes) -> bool:
     try:
         load_json(data)
     except JsonError:
-        note = "The request was not strict JSON in UTF-8, so it was rewritten as that."
-        return Capture(request_body=json.dumps(document, ensure_ascii=False).encode(), notes=(note,))
-    return Capture(request_body=data)
+        return False
+    return True
+
+
+def _request_capture(data: bytes, document: Any) -> Capture:
+    if _is_json(data):
+        return Capture(request_body=data)
+    note = "The request was not strict JSON in UTF-8, so it was rewritten as that."
+    return Capture(request_body=json.dumps(document, ensure_ascii=False).encode(), notes=(note,))
 
 
 def _read_command(data: bytes) -> Capture:
@@ -171,4 +213,7 @@ def _finish(capture: Capture, redaction: Redaction | None = None) -> Capture:
     if capture.response_body and capture.response_body.startswith(_GZIP):
         notes = (*capture.notes, "The response body was unpacked from gzip.")
         capture = replace(capture, response_body=_gunzip(capture.response_body), notes=notes)
+    if _INDENTED_EVENT.search(capture.response_body or b"", 0, _SNIFFED_BYTES):
+        note = "Its events were indented over several lines, which is not how they are sent. Each was read as one."
+        capture = replace(capture, notes=(*capture.notes, note))
     return redact_capture(identify(capture), redaction)

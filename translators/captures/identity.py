@@ -6,12 +6,14 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from translators.captures.capture import Capture
-from translators.decoding.detect import detect_reply_dialect
+from translators.captures.pastes.messages import is_from_framework
+from translators.decoding.detect import detect_reply_dialect, dialect_of_payload
 from translators.json_text import JsonError, load_json
 from translators.providers import PROVIDERS
 from translators.registry import DIALECTS
 from translators.requests import detect_request_dialect
 from translators.requests.detection import HISTORY_FIELDS
+from translators.untyped import as_object, as_objects
 
 # Vertex AI and Azure name the model in the path, whatever the dialect.
 _MODEL_IN_PATH = re.compile(r"/models/([^/:]+):|/deployments/([^/]+)/")
@@ -29,10 +31,16 @@ def is_request(document: Any) -> bool:
     return isinstance(document, dict) and any(isinstance(document.get(name), str | list) for name in HISTORY_FIELDS)
 
 
+def is_plain_request(document: Any) -> bool:
+    """Not a printed reply or a framework's state, which may have such a field too."""
+    turns = as_objects(as_object(document).get("messages"))
+    return is_request(document) and not dialect_of_payload(document) and not any(map(is_from_framework, turns[:1]))
+
+
 def identify(capture: Capture) -> Capture:
     request = request_object(capture.request_body)
     # What came back counts for more than what was sent: a request may be in the wrong dialect for its endpoint.
-    dialect = detect_reply_dialect(capture.response_body or b"")
+    dialect = detect_reply_dialect(capture.response_body or b"") or capture.dialect
     if dialect is None and is_request(request):
         dialect = detect_request_dialect(request, capture.url)
     return replace(capture, dialect=dialect, provider=_provider_at(capture.url), model=_model(capture, request))
@@ -55,7 +63,7 @@ def _provider_at(url: str) -> str | None:
 
 
 def _model(capture: Capture, request: dict[str, Any]) -> str:
-    if isinstance(model := request.get("model"), str):
+    if isinstance(model := request.get("model", capture.model or None), str):
         return model[:_LONGEST_MODEL_NAME].encode(errors="replace").decode()
     for dialect in DIALECTS.values():
         if (found := dialect.route.find(capture.url[:2_000])) and found.model:

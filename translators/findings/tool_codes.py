@@ -8,6 +8,12 @@ SERVER_TOOL_SKIPPED = FindingKind(
 TOOL_UNREADABLE = FindingKind(
     "tool-unreadable", "warning", "request", "A part of the input could not be read as a tool. The rest was imported."
 )
+PASTE_CONVERTED = FindingKind(
+    "paste-converted",
+    "info",
+    "translation",
+    "The tools were taken out of a script, a log or printed objects.",
+)
 TOOL_NAME_INVENTED = FindingKind(
     "tool-name-invented", "info", "schema", "A bare schema has no tool name, so it was given one.", "Rename the tool."
 )

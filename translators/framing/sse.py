@@ -1,7 +1,7 @@
 """Server-sent events. Lines end at CR, LF or CRLF only, never at U+2028, which JSON strings may hold.
 
-It also reads what captures and gateways make of the format: events with no blank line between them, and a bare
-JSON error in the middle of a stream.
+It also reads what captures and gateways make of the format: events with no blank line between them, a payload
+that was indented over several lines, and a bare JSON error in the middle of a stream.
 """
 
 from translators.framing.frame import Frame, Tiling
@@ -9,6 +9,7 @@ from translators.framing.frame import Frame, Tiling
 _LF, _CR = b"\n\r"
 _IGNORED_FIELDS = (b":", b"id:", b"retry:")
 _WHOLE_ENDINGS = (b"}", b"[DONE]")
+_OPEN_ENDINGS = (b"{", b"[", b",")
 _WHOLE_OPENINGS = (b"{", b"[DONE]")
 
 
@@ -104,7 +105,8 @@ class SseSplitter(Tiling):
         """Whether a line with no field name begins a frame, as in JSON lines under a note or a code fence."""
         first, last = self._data[0], self._data[-1]
         if not self._is_bare:
-            return last.endswith(_WHOLE_ENDINGS)
+            # An indented payload has a `}` at the end of many lines.
+            return last.endswith(_WHOLE_ENDINGS) and not first[-8:].rstrip().endswith(_OPEN_ENDINGS)
         if not first.startswith((b"{", b"[")):
             return line.startswith(b"{")
         return last.endswith(b"}") and not last[:1].isspace() and line[0] not in b" \t,]}"

@@ -21,6 +21,8 @@ _SECRET = ("-u", "--user", "-b", "--cookie", "--oauth2-bearer", "-U", "--proxy-u
 _OTHER_WITH_VALUE = "-X --request -o --output -A --user-agent -e --referer -m --max-time -x --proxy -w --write-out"
 _WITH_VALUE = {*_DATA, *_HEADER, *_SECRET, "--url", "--aws-sigv4", *_OTHER_WITH_VALUE.split()}
 _SHORT_OPTION = re.compile(r"-[sSLNvikfg]*+([A-Za-z])(.*)", re.DOTALL)
+# LiteLLM logs a command with a Python dict for its body, whose quotes no shell could read.
+_PRINTED_BODY = re.compile(r"-d '\{'\w++': ")
 _ASSIGNMENT = re.compile(r"export$|set$|\w+=")
 _ADDRESS = re.compile(r"https?://|\$|localhost|[\w-]++(\.[\w-]++)++(:\d++)?/", re.IGNORECASE)
 
@@ -36,7 +38,8 @@ class CurlCommand:
 
 
 def looks_like_curl(text: str) -> bool:
-    return bool(_SHELL_START.match(text)) and bool(re.search(r"\bcurl(?:\.exe)?\s", text))
+    is_command = _SHELL_START.match(text) and re.search(r"\bcurl(?:\.exe)?\s", text)
+    return bool(is_command) and not _PRINTED_BODY.search(text)
 
 
 def parse_curl(text: str, redaction: Redaction | None = None) -> CurlCommand:

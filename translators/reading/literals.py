@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from translators.errors import InputError
 from translators.limits import MAX_IMPORT_VALUES, MAX_NESTING
 from translators.pointers import join_pointer
 from translators.reading import plain
@@ -31,17 +30,17 @@ _NOT_FINITE = re.compile(r"[-+]?(?:NaN|nan|Infinity|inf)\b")
 _ENUM_MEMBER = re.compile(r"<[\w.]++: ")
 _RECORD = re.compile(r"[A-Za-z_][\w.]*+\((?=\s*+\w++\s*+=)")
 _ASSIGNMENT = re.compile(r"(?:export\s++)?(?:default\s++|(?:(?:const|let|var)\s++)?[\w.]++(?::[^=\n{]{1,80})?\s*+=)")
-_CONSTANTS = {"true": True, "True": True, "false": False, "False": False, "null": None, "None": None}
+CONSTANTS = {"true": True, "True": True, "false": False, "False": False, "null": None, "None": None}
 
 
 def looks_like_literal(text: str) -> bool:
-    parser = _Parser(text)
+    parser = LiteralParser(text)
     return parser.start_document() in ("{", "[", "(") or bool(_RECORD.match(text, parser.offset))
 
 
 def read_literals(text: str) -> Iterator[Document]:
     """Yield each of the values that follow one another in `text`."""
-    parser = _Parser(text)
+    parser = LiteralParser(text)
     while parser.start_document():
         start = parser.offset
         yield Document(parser.value(0, None), _Locator(text, start))
@@ -55,21 +54,23 @@ class _Locator:
         self._start = start
 
     def __call__(self, pointers: set[str]) -> dict[str, Place]:
-        parser = _Parser(self._text, self._start, pointers)
+        parser = LiteralParser(self._text, self._start, pointers)
         parser.value(0, "")
         return {pointer: place_of(self._text, offset) for pointer, offset in parser.offsets.items()}
 
 
-class _Parser:
+class LiteralParser:
+    _gap = _GAP
+
     def __init__(self, text: str, offset: int = 0, wanted: set[str] | None = None) -> None:
         self.text = text
         self.offset = offset
         self.offsets: dict[str, int] = {}
         self._wanted = wanted or set()
-        self._values = 0
+        self.value_count = 0
 
     def peek(self) -> str:
-        if gap := _GAP.match(self.text, self.offset):
+        if gap := self._gap.match(self.text, self.offset):
             self.offset = gap.end()
         return self.text[self.offset : self.offset + 1]
 
@@ -78,12 +79,15 @@ class _Parser:
         self._take(_ASSIGNMENT)
         return self.peek()
 
+    def count_values(self, count: int) -> None:
+        self.value_count += count
+        if self.value_count > MAX_IMPORT_VALUES:
+            raise error_at(self.text, self.offset, plain.TOO_MANY)
+
     def value(self, depth: int, pointer: str | None) -> Any:
         """Read one value. `pointer` is None unless places are wanted."""
         first, start = self.peek(), self.offset
-        self._values += 1
-        if self._values > MAX_IMPORT_VALUES:
-            raise self._error(plain.TOO_MANY)
+        self.count_values(1)
         if pointer in self._wanted:
             self.offsets[pointer] = start
         if first in ("{", "[", "("):
@@ -91,18 +95,15 @@ class _Parser:
             return self._object("}", ":", depth, pointer) if first == "{" else self._array(first, depth, pointer)
         if (string := self._string()) is not None:
             return string
-        if number := self._take(_NUMBER):
-            try:
-                return plain.read_number(number[0])
-            except ValueError as error:
-                raise error_at(self.text, start, str(error)) from None
+        if (number := self._number()) is not None:
+            return number
         if self._take(_RECORD):
             return self._object(")", "=", depth, pointer)
         if self._take(_ENUM_MEMBER) and (string := self._string()) is not None:
             self._expect(">")
             return string
-        if (name := self._take(_NAME)) and name[0] in _CONSTANTS:
-            return _CONSTANTS[name[0]]
+        if (name := self._take(_NAME)) and name[0] in CONSTANTS:
+            return CONSTANTS[name[0]]
         self.offset = start
         if _NOT_FINITE.match(self.text, start):
             raise self._error(plain.NOT_FINITE)
@@ -122,7 +123,7 @@ class _Parser:
             self._expect(separator)
             value = self.value(depth + 1, None if pointer is None else join_pointer(pointer, key))
             if members.setdefault(key, value) != value:
-                raise error_at(self.text, start, plain.REPEATED_KEY)
+                raise self._error(plain.REPEATED_KEY, start)
         return members
 
     def _array(self, opener: str, depth: int, pointer: str | None) -> Any:
@@ -136,7 +137,7 @@ class _Parser:
     def _members(self, closer: str, depth: int) -> Iterator[None]:
         """Stop at the start of each member, and consume the commas and the closing bracket."""
         if depth >= MAX_NESTING:
-            raise error_at(self.text, self.offset - 1, plain.TOO_DEEP)
+            raise self._error(plain.TOO_DEEP, self.offset - 1)
         while self.peek() != closer:
             yield
             if self.peek() == ",":
@@ -145,12 +146,19 @@ class _Parser:
                 raise self._unexpected(f"',' or '{closer}'")
         self.offset += 1
 
+    def _number(self) -> int | float | None:
+        number = self._take(_NUMBER)
+        try:
+            return plain.read_number(number[0]) if number else None
+        except ValueError as error:
+            raise self._error(str(error), number.start() if number else None) from None
+
     def _string(self) -> str | None:
         start = self.offset
         pieces = []
         while match := self._take(_STRING):
             body = match[match.lastindex or 0]
-            pieces.append(body if match["prefix"] == "r" else _ESCAPE.sub(_unescape, body))
+            pieces.append(body if match["prefix"] == "r" else unescape(body))
             end = self.offset
             # Python splits a long string over lines, at white space. Anywhere else, a missing comma is likelier.
             self.peek()
@@ -162,7 +170,7 @@ class _Parser:
             return None
         string = "".join(pieces)
         if has_lone_surrogate(string):
-            raise error_at(self.text, start, plain.LONE_SURROGATE)
+            raise self._error(plain.LONE_SURROGATE, start)
         return well_formed(string)
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
@@ -175,7 +183,7 @@ class _Parser:
             raise self._unexpected(f"'{character}'")
         self.offset += 1
 
-    def _unexpected(self, expected: str) -> InputError:
+    def _unexpected(self, expected: str) -> Exception:
         found = self.peek()
         if not found:
             return self._error(f"The text ends where {expected} should be. Was it cut off?")
@@ -184,8 +192,12 @@ class _Parser:
         advice = " Replace curly quotes with straight ones." if found in "“”‘’" else ""
         return self._error(f"Expected {expected}, but found {found!r}.{advice}")
 
-    def _error(self, reason: str) -> InputError:
-        return error_at(self.text, self.offset, reason)
+    def _error(self, reason: str, offset: int | None = None) -> Exception:
+        return error_at(self.text, self.offset if offset is None else offset, reason)
+
+
+def unescape(body: str) -> str:
+    return _ESCAPE.sub(_unescape, body) if "\\" in body else body
 
 
 def _unescape(match: re.Match[str]) -> str:
