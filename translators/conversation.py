@@ -37,6 +37,10 @@ class Conversation(Value):
     findings: tuple[Finding, ...] = ()
     server_tools: tuple[ServerTool, ...] = ()
 
+    def only_tools(self) -> "Conversation":
+        """All that decoding a reply needs."""
+        return Conversation(tools=self.tools, server_tools=self.server_tools)
+
     def after(self, reply: Reply, results: Iterable[ToolResult] = ()) -> "Conversation":
         """Append a reply and the results for its calls, making the calls' ids unique in the conversation."""
         taken = {part.id for message in self.messages for part in message.parts if isinstance(part, ToolCall)}

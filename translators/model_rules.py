@@ -24,12 +24,37 @@ MODEL_FAMILY = re.compile(r"claude|gpt|gemini|grok|nova|mistral|deepseek")
 
 _CHAT = ("openai-chat",)
 _CONVERSE = ("bedrock-converse",)
+_CLAUDES_OWN = ("anthropic", *_CONVERSE)
+_CLAUDE_TRAITS: JsonObject = {
+    "max_temperature": 1,
+    "refuses": (
+        "empty-text", "empty-message", "empty-error-result", "untyped-block", "field-missing", "thinking-missing",
+        "thinking-conflict", "cache-mark-refused", "deferred-tool-refused",
+    ),
+}  # fmt: skip
 _GPT_6_ON = r"gpt-[6-9]"
 _ALWAYS_REASONING = r"gpt-[\d.]+-astra|gpt-6\.[12]-sol|gpt-6\.1-terra"
 
 MODEL_RULES = (
     ModelRule(
         "openai", r"^openai/", {"call_id_pattern": ".{1,40}"}, "OpenAI's id limit holds through a reseller.", _CHAT,
+    ),
+    ModelRule(
+        "openai", r"^openai/(gpt-\d|o\d)",
+        {"lenient_schema_rules": "openai-chat", "strict_schema_rules": "openai-strict"},
+        "OpenAI's schema rules hold through a reseller.", _CHAT,
+    ),
+    ModelRule(
+        "openai", r"^(?!.*audio)(gpt-[3-9]|o\d)", {"refused_blocks": "input_audio"},
+        "Only the audio models take sound.", _CHAT, direct_only=True,
+    ),
+    ModelRule(
+        "openai", r"^(gpt-[5-9](?!-chat)|o[134]\b)", {"refused_fields": ("max_tokens",)},
+        "Reasoning models take the limit as `max_completion_tokens` only.", _CHAT, direct_only=True,
+    ),
+    ModelRule(
+        "openai", r"^(gpt-5(?![.\d]|-chat)|o[134]\b)", {"refuses": ("reasoning-missing",)},
+        "These reason before each turn of calls, and a stored call needs that reasoning.", ("openai-responses",),
     ),
     ModelRule(
         "openai", r"gpt-[34]", {"lenient_schema_rules": "openai-chat"},
@@ -67,8 +92,30 @@ MODEL_RULES = (
         "Claude keeps its schema and id rules behind an OpenAI dialect.", ("openai-chat", "openai-responses"),
     ),
     ModelRule(
-        "anthropic", r"claude-(opus-4[-.][7-9]|[a-z]+-[5-9])(?!\d)", {"temperature": "refused"},
-        "Opus 4.7 and later, and all 5.x models, refuse a temperature.",
+        "anthropic", r"^", _CLAUDE_TRAITS, "Claude's rules for empty content, thinking and cache marks.",
+        ("anthropic",), direct_only=True,
+    ),
+    ModelRule("anthropic", r"claude", _CLAUDE_TRAITS, "They hold through a reseller too.", _CLAUDES_OWN),
+    ModelRule(
+        "anthropic", r"claude-(opus-4[-.][7-9]|[a-z]+-[5-9])(?!\d)",
+        {"temperature": "refused", "refused_thinking": ("enabled",)},
+        "Opus 4.7 and later, and all 5.x models, refuse a temperature and a thinking budget.",
+    ),
+    ModelRule(
+        "anthropic", r"claude-[a-z]+-(4[-.][6-9]|[5-9])(?!\d)", {"refuses": ("ends-with-assistant",)},
+        "From 4.6, Claude does not continue its own text.", _CLAUDES_OWN,
+    ),
+    ModelRule(
+        "anthropic", r"claude-[a-z]+-4[-.]6(?!\d)", {"nearest_efforts": {"xhigh": "high"}},
+        "The effort `xhigh` came with 4.7.", _CLAUDES_OWN,
+    ),
+    ModelRule(
+        "anthropic", r"claude-[a-z]+-4[-.][156](?!\d)", {"refuses": ("sampling-conflict",)},
+        "These take `temperature` or `top_p`, not both.", _CLAUDES_OWN,
+    ),
+    ModelRule(
+        "anthropic", r"claude-(3|[a-z]+-4(?![-.][89](?!\d)))", {"refuses": ("system-message-refused",)},
+        "Before Opus 4.8, a system message cannot stand inside a conversation.", _CLAUDES_OWN,
     ),
     ModelRule(
         "anthropic", r"claude-((fable|mythos)-5[-.][1-9]|(opus|sonnet)-5[-.][5-9])(?!\d)",
@@ -85,19 +132,25 @@ MODEL_RULES = (
     ),
     ModelRule(
         "anthropic", r"claude-(3|[a-z]+-4([-.][015])?(-\d{8}|$))",
-        {"thinks_by_budget": True, "forced_choice": "refused-with-reasoning"},
+        {"thinks_by_budget": True, "forced_choice": "refused-with-reasoning", "refused_thinking": ("adaptive",)},
         "Before 4.6, thinking takes a token budget and rules out a forced tool choice.",
     ),
     ModelRule(
         "bedrock", r"claude",
         {"takes_claude_fields": True, "has_parallel_switch": True, "has_error_flag": True,
-         "needs_reasoning_signature": True,
+         "needs_reasoning_signature": True, "refused_blocks": ".*(video|from S3).*",
          "tool_choices": ("auto", "none", "required", "named"), "call_id_pattern": "[A-Za-z0-9_-]{1,64}"},
         "Claude takes its native tool choice in `additionalModelRequestFields`, and a result's status.", _CONVERSE,
     ),
     ModelRule(
-        "bedrock", r"nova", {"has_error_flag": True, "tool_choices": ("auto", "required", "named")},
-        "Nova takes a named tool choice and a result's status.", _CONVERSE,
+        "bedrock", r"nova",
+        {"has_error_flag": True, "tool_choices": ("auto", "required", "named"),
+         "refused_blocks": "video.* in a result"},
+        "Nova takes a named tool choice and a result's status, but no video in a result.", _CONVERSE,
+    ),
+    ModelRule(
+        "bedrock", r"llama", {"user_may_follow_result": False},
+        "Llama takes no text in the same turn as results.", _CONVERSE,
     ),
     ModelRule(
         "bedrock", r"mistral", {"call_id_pattern": "[A-Za-z0-9]{9}|tooluse_[A-Za-z0-9_-]{1,56}"},
@@ -110,6 +163,13 @@ MODEL_RULES = (
     ModelRule(
         "google", r"gemini-[12]\b", {"needs_call_signature": False, "thinks_by_budget": True},
         "Before Gemini 3, calls need no signature and thinking takes a token budget.",
+    ),
+    ModelRule(
+        "custom", r"gemini-[12]\b", {"needs_call_signature": False}, "They need no signature behind a gateway either.",
+    ),
+    ModelRule(
+        "google", r"gemini-[12]\b", {"refuses": ("json-with-tools", "search-with-functions")},
+        "Before Gemini 3, functions go with neither a JSON reply nor Google Search.", ("gemini",),
     ),
     ModelRule(
         "google", r"gemini-(3\.5-flash-lite|3\.[6-9]|[4-9])", {"temperature": "ignored"},
@@ -131,13 +191,14 @@ MODEL_RULES = (
         "Reported to write calls into the text as XML. `grok-code-fast-1` now redirects to `grok-build`.",
     ),
     ModelRule(
-        "mistral", r"^mistralai/", {"call_id_pattern": "[A-Za-z0-9]{9}", "user_may_follow_result": False},
-        "Mistral's id and order rules hold through a reseller.",
+        "mistral", r"^mistralai/", {"call_id_pattern": "[A-Za-z0-9]{9}"},
+        "Mistral's id rule holds through a reseller.",
     ),
     ModelRule(
         "deepseek", r"deepseek-chat", {"reasons_by_default": False}, "The older chat model does not think by default.",
     ),
     ModelRule(
-        "together", r"deepseek-v4", {"forced_choice": "refused"}, "DeepSeek V4 refuses a forced tool choice here.",
+        "deepseek", r"deepseek-(chat|reasoner|v4-(flash|pro)$)", {"refused_blocks": "(?!text$).*"},
+        "These take only text.", _CHAT, direct_only=True,
     ),
 )  # fmt: skip

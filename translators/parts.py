@@ -45,6 +45,11 @@ class ToolCall(Value):
     recovered_from: str | None = None
     opaque: JsonObject = {}
 
+    @property
+    def is_free_form(self) -> bool:
+        """Whether the tool takes plain text, which stands in the arguments as `input`."""
+        return self.opaque.get("type") in ("custom", "custom_tool_call")
+
 
 class ToolResult(Value):
     type: Literal["result"] = "result"

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
+from translators.findings.refusal_codes import ALL_CODES
 from translators.json_schema.rule_sets import SchemaRules
 from translators.values import Value
 
@@ -20,6 +21,8 @@ class Profile(Value):
     gemini_schema_field: Literal["parametersJsonSchema", "parameters"] = "parametersJsonSchema"
     # `request` where either every tool is strict or none is.
     strict_scope: Literal["tool", "request"] = "tool"
+    # Worked out too: the rule set is that of the dialect's vendor, and this host is not known to enforce it.
+    borrows_schema_rules: bool = False
 
     # The insides of regular expression character classes.
     tool_name_characters: str = "A-Za-z0-9_-"
@@ -31,6 +34,8 @@ class Profile(Value):
     max_tools: int | None = None
     needs_description: bool = False
     needs_parameters: bool = True
+    # Whether a nested tool must say `"type": "function"`.
+    needs_tool_type: bool = True
     # Fields of a tool definition, beyond name, description and schema, that the target takes.
     tool_hints: tuple[str, ...] = ()
     tool_choices: tuple[str, ...] = ("auto", "none", "required", "named")
@@ -41,6 +46,8 @@ class Profile(Value):
     has_error_flag: bool = False
     takes_arguments_as_text: bool = False
     results_follow_calls: bool = True
+    # Whether messages of one role in a row count as one turn.
+    joins_messages: bool = False
     history_needs_tools: bool = False
     user_may_follow_result: bool = True
     needs_call_signature: bool = False
@@ -68,6 +75,21 @@ class Profile(Value):
     tools_with_reasoning: bool = True
     refused_efforts: tuple[str, ...] = ()
     leaks_calls: bool = False
+    max_temperature: float | None = None
+    # For an effort that is past the model's range, the nearest one.
+    nearest_efforts: dict[str, str] = {}
+    # Values of `thinking.type`.
+    refused_thinking: tuple[str, ...] = ()
+
+    # Codes from `findings.refusal_codes`. Those of the dialect, the provider and the model add up.
+    refuses: tuple[str, ...] = ()
+    # Fields of the request, of a message and of a function. The request's add up in the same way.
+    refused_fields: tuple[str, ...] = ()
+    refused_message_fields: tuple[str, ...] = ()
+    refused_tool_fields: tuple[str, ...] = ()
+    # Regular expressions for the `type` of a tool that is no function, and for a kind of content.
+    refused_tool_types: str = "(?!)"
+    refused_blocks: str = "(?!)"
 
     # Why each of the user's overrides that could not be used was left out.
     ignored_overrides: tuple[str, ...] = ()
@@ -79,7 +101,14 @@ class Profile(Value):
             raise ValueError("must be a character class that holds at least lower-case letters and the underscore")
         return characters
 
-    @field_validator("call_id_pattern")
+    @field_validator("refuses")
+    @classmethod
+    def _names_refusals(cls, codes: tuple[str, ...]) -> tuple[str, ...]:
+        if unknown := [code for code in codes if code not in ALL_CODES]:
+            raise ValueError(f"{unknown[0]!r} is not the code of a refusal")
+        return codes
+
+    @field_validator("call_id_pattern", "refused_tool_types", "refused_blocks")
     @classmethod
     def _compiles(cls, pattern: str) -> str:
         _matches_whole(pattern, "")

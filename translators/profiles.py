@@ -20,6 +20,8 @@ from translators.values import JsonObject
 
 __all__ = ["Profile", "is_issuer", "issuer_of", "resolve_profile"]
 
+_CUMULATIVE = ("refused_efforts", "refuses", "refused_fields")
+
 
 def resolve_profile(target: Target) -> Profile:
     overrides = json.dumps(target.profile_overrides, default=repr)
@@ -44,11 +46,11 @@ def is_issuer(target: Target, issuer: Issuer | None) -> bool:
 @lru_cache(maxsize=512)
 def _resolve(dialect: str, provider_id: str, model: str, strict: bool, legacy: bool, overrides_json: str) -> Profile:
     provider = provider_of(Target(dialect, provider_id))
-    traits = DIALECTS[dialect].traits | provider.traits.get(EVERY_DIALECT, {}) | provider.traits.get(dialect, {})
-    for rule in MODEL_RULES:
-        if _applies(rule, provider, dialect, model):
-            efforts = (*traits.get("refused_efforts", ()), *rule.traits.get("refused_efforts", ()))
-            traits |= rule.traits | {"refused_efforts": efforts}
+    layers = [provider.traits.get(EVERY_DIALECT, {}), provider.traits.get(dialect, {})]
+    layers += [rule.traits for rule in MODEL_RULES if _applies(rule, provider, dialect, model)]
+    traits = dict(DIALECTS[dialect].traits)
+    for layer in layers:
+        traits |= layer | {name: (*traits.get(name, ()), *layer.get(name, ())) for name in _CUMULATIVE}
     if legacy:
         traits |= DIALECTS[dialect].legacy_traits or {}
     overrides, ignored = _usable(reload_json(overrides_json))
@@ -59,7 +61,12 @@ def _resolve(dialect: str, provider_id: str, model: str, strict: bool, legacy: b
     elif field_rules := DIALECTS[dialect].schema_field_rules.get(profile.gemini_schema_field):
         lenient = enforced = field_rules
     rules = enforced if strict and enforced else lenient
-    return profile.model_copy(update={"schema_rules": rules, "lenient_schema_rules": lenient})
+    source = "strict_schema_rules" if strict and enforced else "lenient_schema_rules"
+    is_named = any(layer.keys() & {source, "schema_rules"} for layer in (*layers, overrides))
+    borrows = provider.id != DIALECTS[dialect].vendor and not is_named
+    return profile.model_copy(
+        update={"schema_rules": rules, "lenient_schema_rules": lenient, "borrows_schema_rules": borrows}
+    )
 
 
 def _applies(rule: ModelRule, provider: Provider, dialect: str, model: str) -> bool:

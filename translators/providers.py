@@ -13,6 +13,7 @@ from translators.target import Target
 from translators.values import JsonObject
 
 EVERY_DIALECT = "*"
+CUSTOM = "custom"
 # A region is matched closely, because `s3` in its place would name a bucket that anyone can own.
 _BLANKS = {"{resource}": "[a-z0-9-]+", "{region}": "[a-z]+(-[a-z]+)+-[0-9]+"}
 
@@ -27,6 +28,7 @@ class Provider:
     base_url: str
     # In order of precedence.
     key_variables: tuple[str, ...] = ()
+    # The first is what a new lane gets, so it must take tools in each of the provider's dialects.
     models: tuple[str, ...] = ()
     needs_key: bool = True
     # Header name and value prefix, by dialect, where they are not the dialect's usual ones.
@@ -60,37 +62,71 @@ class Provider:
 
 
 _CHAT, _RESPONSES, _MESSAGES = "openai-chat", "openai-responses", "anthropic"
+_ALL_TYPES = ".*"
+# Anthropic's types end in a date. The others are xAI's, Google's, Groq's, OpenRouter's and the Assistants API's.
+_OTHERS_TOOLS = r"\w+_\d{8}|google_search|url_context|browser_search|openrouter:.*|retrieval"
 _OPENAI_TRAITS: Mapping[str, JsonObject] = {
+    EVERY_DIALECT: {
+        "strict_schema_rules": "openai-strict", "max_temperature": 2,
+        "refuses": ("call-name-refused", "field-missing", "untyped-block", "setting-out-of-place"),
+    },
     _CHAT: {
         "max_tokens_field": "max_completion_tokens", "max_tools": 128, "refused_efforts": ("max",),
-        "call_id_pattern": ".{1,40}",
+        "call_id_pattern": ".{1,40}", "lenient_schema_rules": "openai-chat", "refused_tool_types": "(?!custom$).*",
+        "refuses": ("empty-call-list", "empty-message", "result-not-text"),
+        "refused_fields": ("max_output_tokens", "thinking"),
     },
     _RESPONSES: {
-        "tool_hints": ("defer_loading", "allowed_callers", "output_schema", "async"), "reasoning_after_edit": "dropped",
+        "tool_hints": ("defer_loading", "allowed_callers", "output_schema", "async", "namespace"),
+        "reasoning_after_edit": "dropped", "lenient_schema_rules": "openai-responses",
+        "refused_tool_types": f"{_OTHERS_TOOLS}|x_search|code_execution", "refused_blocks": "(audio|video) file",
+        "refuses": ("item-id-refused", "item-not-stored", "reasoning-dangling", "deferred-without-search"),
+        "refused_fields": ("max_tokens", "max_completion_tokens", "response_format", "reasoning_effort", "functions"),
     },
 }  # fmt: skip
+# What clients carry over from other hosts' replies and requests.
+_FOREIGN_MESSAGE_FIELDS = (
+    "reasoning_content", "reasoning_details", "thinking_blocks", "provider_specific_fields", "cache_control",
+)  # fmt: skip
+_MCP_FIELDS = ("annotations", "title", "outputSchema", "_meta", "icons", "execution")
 _ANY_SCHEMA: JsonObject = {"lenient_schema_rules": "plain"}
+_NO_NAMED_CHOICE: JsonObject = {"tool_choices": ("auto", "none", "required")}
+_FUNCTIONS_ONLY: JsonObject = {"refused_tool_types": _ALL_TYPES}
 
 _ROWS = (
     Provider(
         "openai", "OpenAI", (_RESPONSES, _CHAT), "https://api.openai.com/v1", ("OPENAI_API_KEY",),
-        ("gpt-6.3-astra", "gpt-6.2-sol", "gpt-6.1-terra", "gpt-6-luna", "gpt-5.5", "gpt-5.4-mini"),
+        ("gpt-5.5", "gpt-6.3-astra", "gpt-6.2-sol", "gpt-6.1-terra", "gpt-6-luna", "gpt-5.4-mini"),
         traits=_OPENAI_TRAITS,
     ),
     Provider(
         "anthropic", "Anthropic", (_MESSAGES,), "https://api.anthropic.com/v1", ("ANTHROPIC_API_KEY",),
         ("claude-sonnet-5-6", "claude-opus-5-6", "claude-fable-5-2", "claude-haiku-5-5", "claude-sonnet-4-6"),
-        traits={_MESSAGES: {"api_version": "2026-10-21", "needs_reasoning_signature": True}},
+        traits={_MESSAGES: {
+            "api_version": "2026-10-21", "needs_reasoning_signature": True,
+            "refused_tool_types": r"(?!\w+_\d{8}$|tool_search_tool_|\w+_toolset$).*",
+            "refused_tool_fields": _MCP_FIELDS,
+            "refused_fields": (
+                "parallel_tool_calls", "response_format", "max_completion_tokens", "reasoning_effort", "stream_options",
+            ),
+        }},
     ),
     Provider(
         "google", "Google Gemini", ("gemini", "gemini-interactions", _CHAT),
         "https://generativelanguage.googleapis.com/v1", ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
         ("gemini-3.8-flash", "gemini-4-hydrogen", "gemini-4-argon", "gemini-4-carbon", "gemini-4-neon"),
         prefixes={_CHAT: "/v1beta/openai"}, other_hosts=r"([\w-]+-)?aiplatform\.googleapis\.com",
-        traits={_CHAT: {
-            "needs_call_signature": True, "max_tools": 512, "tool_name_start": "A-Za-z_",
-            "lenient_schema_rules": "gemini-json-schema", "strict_schema_rules": None,
-        }},
+        traits={
+            _CHAT: {
+                "needs_call_signature": True, "max_tools": 512, "tool_name_start": "A-Za-z_",
+                "lenient_schema_rules": "gemini-json-schema", "strict_schema_rules": None,
+            },
+            "gemini": {
+                "refuses": ("opens-with-call", "results-split", "empty-message", "setting-out-of-place"),
+                "refused_tool_fields": (*_MCP_FIELDS, "strict", "type", "input_schema", "inputSchema"),
+                "refused_tool_types": _ALL_TYPES, "max_temperature": 2,
+            },
+        },
     ),
     Provider(
         "xai", "xAI", (_RESPONSES, _CHAT), "https://api.x.ai/v1", ("XAI_API_KEY",),
@@ -98,6 +134,7 @@ _ROWS = (
         traits={EVERY_DIALECT: {
             "lenient_schema_rules": "xai", "strict_schema_rules": "xai", "max_tools": 128,
             "asks_for_encrypted_reasoning": True,
+            "refused_tool_types": f"{_OTHERS_TOOLS}|web_search_preview|local_shell|computer_use_preview",
         }},
     ),
     Provider(
@@ -119,11 +156,18 @@ _ROWS = (
         ("global.anthropic.claude-sonnet-5-5", "global.openai.gpt-6.2-sol", "global.amazon.nova-2-lite-v1:0"),
         upstreams=("anthropic", "openai"), other_hosts=r"bedrock-mantle\.[\w-]+\.api\.aws",
         listing_host=(r"^bedrock-runtime(\.[a-z0-9-]+\.amazonaws\.com)$", r"bedrock\1"),
+        traits={"bedrock-converse": {
+            "refuses": (
+                "empty-text", "empty-message", "empty-error-result", "empty-tool-list", "untyped-block",
+                "call-name-refused", "results-split", "field-missing",
+            ),
+            "refused_tool_types": _ALL_TYPES,
+        }},
     ),
     Provider(
         "cohere", "Cohere", ("cohere",), "https://api.cohere.com/v2", ("CO_API_KEY", "COHERE_API_KEY"),
         ("command-a-plus-05-2026", "command-a-reasoning-08-2025", "command-a-03-2025"),
-        other_hosts=r"api\.cohere\.ai",
+        other_hosts=r"api\.cohere\.ai", traits={"cohere": {"refused_tool_types": _ALL_TYPES}},
     ),
     Provider(
         "deepseek", "DeepSeek", (_CHAT, _RESPONSES), "https://api.deepseek.com", ("DEEPSEEK_API_KEY",),
@@ -133,8 +177,11 @@ _ROWS = (
             EVERY_DIALECT: {"forced_choice": "refused-with-reasoning", "reasons_by_default": True},
             _CHAT: {
                 "strict_schema_rules": "deepseek-strict", "strict_scope": "request",
-                "required_reasoning_field": "reasoning_content",
+                "required_reasoning_field": "reasoning_content", "lenient_schema_rules": "deepseek",
+                "refused_tool_types": _ALL_TYPES, "max_temperature": 2,
+                "refuses": ("empty-call-list", "empty-tool-list", "empty-message", "untyped-block", "result-not-text"),
             },
+            _RESPONSES: {"refuses": ("calls-interleaved",)},
         },
     ),
     Provider(
@@ -144,14 +191,21 @@ _ROWS = (
     Provider(
         "groq", "Groq", (_CHAT,), "https://api.groq.com/openai/v1", ("GROQ_API_KEY",),
         ("openai/gpt-oss-120b", "qwen/qwen3.8-27b"),
-        traits={_CHAT: {"max_tokens_field": "max_completion_tokens", "max_tools": 128}},
+        traits={_CHAT: {
+            "max_tokens_field": "max_completion_tokens", "max_tools": 128, "max_temperature": 2,
+            "refuses": ("untyped-block", "result-not-text"), "refused_message_fields": _FOREIGN_MESSAGE_FIELDS,
+            "refused_tool_types": "(?!browser_search$|code_interpreter$|mcp$).*",
+        }},
     ),
     Provider(
         "mistral", "Mistral", (_CHAT,), "https://api.mistral.ai/v1", ("MISTRAL_API_KEY",),
         ("mistral-large-4", "mistral-medium-latest", "mistral-small-latest"),
         traits={_CHAT: {
-            "call_id_pattern": "[A-Za-z0-9]{9}", "asks_for_usage": False, "user_may_follow_result": False,
-            "takes_choice_any": True,
+            "call_id_pattern": "[A-Za-z0-9]{9}", "asks_for_usage": False, "needs_tool_type": False,
+            "takes_choice_any": True, "max_temperature": 1.5,
+            "refuses": ("empty-message", "untyped-block", "ends-with-assistant"),
+            "refused_message_fields": (*_FOREIGN_MESSAGE_FIELDS, "reasoning"),
+            "refused_tool_types": r"\w+_\d{8}|custom|web_search_preview|file_search",
         }},
     ),
     Provider(
@@ -165,23 +219,23 @@ _ROWS = (
         other_hosts=r"ollama\.com|[^:]+:11434",
         traits={EVERY_DIALECT: {
             "lenient_schema_rules": "ollama", "strict_schema_rules": None, "tool_choices": ("auto",),
-            "has_parallel_switch": False,
+            "has_parallel_switch": False, "needs_tool_type": False,
         }},
     ),
     Provider(
         "llamacpp", "llama.cpp", (_CHAT, _RESPONSES, _MESSAGES), "http://localhost:8080/v1", ("LLAMA_API_KEY",),
-        needs_key=False,
-        traits={EVERY_DIALECT: _ANY_SCHEMA | {"tool_choices": ("auto", "none", "required")}},
+        needs_key=False, traits={EVERY_DIALECT: _ANY_SCHEMA | _NO_NAMED_CHOICE, _CHAT: _FUNCTIONS_ONLY},
+        key_check="/../props",
     ),
     Provider(
         "lmstudio", "LM Studio", (_CHAT, _RESPONSES), "http://localhost:1234/v1", ("LM_API_TOKEN",), needs_key=False,
-        traits={EVERY_DIALECT: _ANY_SCHEMA | {"tool_choices": ("auto", "none", "required")}},
+        traits={EVERY_DIALECT: _ANY_SCHEMA | _NO_NAMED_CHOICE, _CHAT: _FUNCTIONS_ONLY},
     ),
     Provider(
         "vllm", "vLLM", (_CHAT, _RESPONSES), "http://localhost:8000/v1", ("VLLM_API_KEY",), needs_key=False,
-        key_headers={EVERY_DIALECT: BEARER}, traits={EVERY_DIALECT: _ANY_SCHEMA},
+        key_headers={EVERY_DIALECT: BEARER}, traits={EVERY_DIALECT: _ANY_SCHEMA, _CHAT: _FUNCTIONS_ONLY},
     ),
-    Provider("custom", "Custom endpoint", tuple(DIALECTS), "", needs_key=False),
+    Provider(CUSTOM, "Custom endpoint", tuple(DIALECTS), "", needs_key=False),
 )  # fmt: skip
 
 PROVIDERS: Mapping[str, Provider] = {row.id: row for row in _ROWS}

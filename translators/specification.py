@@ -1,15 +1,16 @@
 """All that shared code knows about a dialect. Each folder in `dialects` fills one in, in its `spec.py`."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import IntEnum
 from typing import Any, Protocol
 
-from translators.findings import Finding
 from translators.json_schema.rule_sets import SchemaRules
+from translators.profile_fields import Profile
 from translators.reply_codec.reader import ReplyReader
-from translators.request_codec.plan import Plan, Spelled
+from translators.request_codec.plan import Plan
 from translators.request_codec.reader import RequestReader
+from translators.request_codec.review import Review
 from translators.request_codec.tool_shapes import NESTED, ToolShape
 from translators.routes import Route
 from translators.values import JsonObject
@@ -26,7 +27,7 @@ class Parser(Protocol):
 
     def read_body(self, body: JsonObject, reader: RequestReader) -> None: ...
 
-    def take_settings(self, rest: JsonObject) -> JsonObject:
+    def take_settings(self, rest: JsonObject, profile: Profile) -> JsonObject:
         """Remove the settings that have a neutral meaning from `rest`, and return them as fields of a target."""
 
 
@@ -60,8 +61,6 @@ class ToolForm:
     """How a request offers tools, for checking one that was written elsewhere."""
 
     shape: ToolShape = NESTED
-    # Whether a nested tool must say `"type": "function"`.
-    needs_type: bool = True
     # How the tool choice is written, for a message. Empty leaves a top-level `tool_choice` unchecked.
     choice_example: str = ""
     takes_choice: Callable[[Any], bool] = lambda choice: False
@@ -107,11 +106,16 @@ class Dialect:
     route: Route
     # The header's name, and what goes before the key in its value.
     key_header: tuple[str, str] = BEARER
+    # The headers that switch beta features on and choose the API's version, where there are such.
+    beta_header: str = ""
+    version_header: str = ""
+    # Takes the finished body.
+    choose_version: Callable[[Plan, JsonObject], str] = lambda plan, body: ""
     listing: Listing = Listing()
     # What may stand before a model's id, and is no part of it.
     model_prefix: str = ""
 
-    encode_body: Callable[[Plan], Spelled]
+    encode_body: Callable[[Plan], JsonObject]
     parser: Parser
     reply_reader: type[ReplyReader]
     # Whether replies stream in AWS's binary framing.
@@ -129,12 +133,14 @@ class Dialect:
     schema_field_rules: Mapping[str, SchemaRules] = field(default_factory=dict)
 
     tool_form: ToolForm = ToolForm()
-    # The dialect's own checks of a raw request, which run after the shared reader has been through it.
-    checks: tuple[Callable[[JsonObject, RequestReader], Iterable[Finding]], ...] = ()
+    # The dialect's own checks of a request's body.
+    checks: tuple[Callable[[Review], None], ...] = ()
     signing: Signing = Signing()
     # The fields by which a request continues a history that the provider holds.
     stored_history_fields: tuple[str, ...] = ()
+    # Whether an item of the history is a mere name for something in the provider's store.
+    is_stored_item: Callable[[JsonObject], bool] = lambda item: False
     # How a call's item id starts, where that is easily mistaken for the id that a result must carry.
     item_id_prefix: str | None = None
-    # The kinds of native part that are calls to tools which are no functions, and cannot be sent back.
+    # The kinds of native part that cannot be sent back. Release 0.1.0 stored free-form calls so.
     unsendable_calls: tuple[str, ...] = ()

@@ -17,6 +17,12 @@ class Tool(Value):
     # Whatever else the definition held, under its wire name: `annotations`, `defer_loading`, `strict` ...
     hints: JsonObject = {}
 
+    @property
+    def namespace(self) -> str:
+        """The name of the group that the tool was defined in. Two groups may each have a tool of one name."""
+        group = self.hints.get("namespace")
+        return str(group.get("name", "")) if isinstance(group, dict) else ""
+
     @classmethod
     def from_model(cls, model: type[BaseModel], name: str | None = None, description: str | None = None) -> "Tool":
         """Make a tool whose arguments are `model`. The class's name in snake case and its docstring are defaults."""

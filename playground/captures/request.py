@@ -56,8 +56,8 @@ def read_request(capture: Capture, dialect: str) -> ReadRequest:
     findings: list[Finding] = []
     try:
         body = _load(capture.request_body)
-        findings += check_request(body, target)
-        conversation, target = _parse(body, target, path)
+        findings += check_request(body, target, capture.request_headers)
+        conversation, target = _parse(body, target, path, capture.request_headers)
     except InputError as error:
         unread = codes.REQUEST_UNREAD.found(f"The request's tools and prompt could not be read. {error}")
         return ReadRequest(connection, target, Conversation(), [*findings, unread])
@@ -84,13 +84,13 @@ def _load(body: bytes) -> Any:
         raise InputError(f"It is not JSON: {error.cause}, at line {error.line}, column {error.column}.") from error
 
 
-def _parse(body: Any, target: Target, path: str) -> tuple[Conversation, Target]:
+def _parse(body: Any, target: Target, path: str, headers: dict[str, str]) -> tuple[Conversation, Target]:
     """A body that went to another dialect's endpoint is read as it was written, so that Run sends it properly."""
     written_for = replace(target, dialect=detect_request_dialect(body) or target.dialect)
     try:
         conversation = parse_request(body, target)
         if conversation.messages or written_for == target:
-            return conversation, parse_target(body, target, path)
+            return conversation, parse_target(body, target, path, headers)
     except InputError:
         if written_for == target:
             raise

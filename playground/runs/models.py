@@ -162,8 +162,16 @@ class Exchange(StoringModel):
         return explain_ending(Ending(self.ending), self.ending_detail)
 
     def new_decoder(self, *, keep_frames: bool = False) -> Decoder:
-        tools, status = self.conversation.tools, self.status or 200
-        return Decoder(self.target, tools, status, keep_frames=keep_frames, preview_leaks=True)
+        conversation = self.conversation
+        return Decoder(
+            self.target,
+            conversation.tools,
+            self.status or 200,
+            keep_frames=keep_frames,
+            preview_leaks=True,
+            # A stored exchange may date from before they were kept, so none means not known.
+            server_tools=conversation.server_tools or None,
+        )
 
     def read_body(self) -> bytes:
         return b"".join(chunk.data for chunk in self.read_chunks()) if self.is_active else self.response_body

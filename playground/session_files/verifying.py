@@ -24,8 +24,8 @@ def mark_mismatches(file: SessionFile) -> None:
         key = saved.conversation.shared if isinstance(saved.conversation, Shared) else -saved.id
         if key not in offered:
             # An agent offers the same tools on every turn, and one copy of them will do.
-            if (tools := values.read(saved, "conversation").tools) != latest.tools:
-                latest = Conversation(tools=tools)
+            if (tools := values.read(saved, "conversation").only_tools()) != latest:
+                latest = tools
             offered[key] = latest
         saved._mismatch = _describe(list(_differences(saved, offered[key], values)))
 

@@ -24,7 +24,7 @@ from translators.tool import Tool
         ("openai-chat", "openrouter", "anthropic/claude-sonnet-5.6", "anthropic", "anthropic-strict"),
         ("openai-chat", "openrouter", "google/gemini-4-neon", "gemini-json-schema", "gemini-json-schema"),
         ("openai-chat", "vllm", "my-grok-finetune", "plain", "openai-strict"),
-        ("openai-chat", "deepseek", "deepseek-flash", "openai-chat", "deepseek-strict"),
+        ("openai-chat", "deepseek", "deepseek-flash", "deepseek", "deepseek-strict"),
         ("openai-chat", "ollama", "any", "ollama", "ollama"),
         ("bedrock-converse", None, "global.anthropic.claude-sonnet-5-5", "bedrock", "bedrock-strict"),
         ("cohere", None, "any", "cohere", "cohere-strict"),

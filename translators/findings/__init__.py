@@ -1,6 +1,6 @@
 """Findings, and the catalogue of their codes. A code never changes its meaning."""
 
-from translators.findings import reply_codes, request_codes, schema_codes, tool_codes
+from translators.findings import refusal_codes, reply_codes, request_codes, schema_codes, tool_codes
 from translators.findings.model import Blame, Finding, FindingKind, SchemaChange, Severity
 
 KINDS_BY_STAGE: dict[str, list[FindingKind]] = {
@@ -9,6 +9,7 @@ KINDS_BY_STAGE: dict[str, list[FindingKind]] = {
         "Tools": tool_codes,
         "Schemas": schema_codes,
         "Requests": request_codes,
+        "Refusals at some providers": refusal_codes,
         "Replies": reply_codes,
     }.items()
 }

@@ -33,6 +33,17 @@ STRICT_NOT_SENT = FindingKind(
     "Strict mode was asked for, but the target has none or a schema does not fit it.",
     "Arguments are not guaranteed to fit the schema: check them.",
 )  # fmt: skip
+SERVER_TOOL_NOT_SENT = FindingKind(
+    "server-tool-not-sent", "warning", "translation", "A tool that only one provider knows is not sent to another."
+)
+SERVER_TOOL_REFUSED = FindingKind(
+    "server-tool-refused", "error", "request", "A built-in type of tool is sent to a host or endpoint that lacks it.",
+    "Remove it, or define it as a function of your own.",
+)  # fmt: skip
+TOOL_IN_HISTORY = FindingKind(
+    "tool-in-history", "info", "translation",
+    "A tool was loaded by an item of the history. That item is sent as it was, and the tool is not listed again.",
+)  # fmt: skip
 TOO_MANY_TOOLS = FindingKind(
     "too-many-tools", "warning", "request", "There are more tools than the target is known to take.",
     "Send only the tools that this turn needs.",
@@ -132,6 +143,10 @@ SETTING_REFUSED = FindingKind(
     "setting-refused", "warning", "request", "The model is known to refuse or ignore a setting. It is sent anyway.",
     "Clear the setting. Rules change: if the model takes it now, override the profile.",
 )  # fmt: skip
+SETTING_OUT_OF_RANGE = FindingKind(
+    "setting-out-of-range", "error", "request",
+    "A temperature or an effort is past the target's range. When encoding, the nearest is sent and this is a warning.",
+)  # fmt: skip
 FORCED_CHOICE_REFUSED = FindingKind(
     "forced-choice-refused", "warning", "request",
     "The model is known to refuse a required or named tool choice. It is sent anyway.",
@@ -157,6 +172,16 @@ NUMBER_NOT_FINITE = FindingKind(
 # Raw requests
 
 LEFT_OUT = FindingKind("left-out", "info", "translation", "Part of a parsed request has no neutral form.")
+DEFAULT_CHANGED = FindingKind(
+    "default-changed", "info", "translation", "A parsed request leaves a field to a default that encoding does not use."
+)
+FIELD_REFUSED = FindingKind(
+    "field-refused", "error", "request", "The request, a message or a tool has a field that the provider refuses.",
+    "Leave the field out.",
+)  # fmt: skip
+BLOCK_REFUSED = FindingKind(
+    "block-refused", "error", "request", "A message or a result holds a kind of content that the model does not take."
+)
 WRONG_SHAPE = FindingKind(
     "wrong-shape", "error", "request", "A field is missing, or has a type or form that this endpoint does not take."
 )
@@ -169,5 +194,5 @@ WRONG_DIALECT = FindingKind(
 )  # fmt: skip
 SCHEMA_NOT_ACCEPTED = FindingKind(
     "schema-not-accepted", "error", "schema", "A schema in a raw request holds something that the target refuses.",
-    "Open the request as a session to see a schema that the target takes.",
+    "Toolwire's translation shows a schema that the target takes.",
 )  # fmt: skip

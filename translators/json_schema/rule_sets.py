@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Literal
 
+from translators.json_schema.evidence import Evidence, Fault
 from translators.json_schema.keywords import COMBINATORS, words
 from translators.json_schema.rewrites import arrays, objects, references, root, types, unions, values
 from translators.json_schema.walk import Rewrite, Rules
@@ -14,6 +15,8 @@ _COMMON_FORMATS = words("date-time date time duration email hostname ipv4 ipv6 u
 _BASICS = words("type title description properties required items enum anyOf")
 _STRICT_BASICS = _BASICS | words("additionalProperties const $ref pattern format")
 _NUMBER_BOUNDS = words("minimum maximum exclusiveMinimum exclusiveMaximum multipleOf")
+_NEVER_STRICT = words("oneOf not uniqueItems contains minContains maxContains")
+_METASCHEMA: tuple[Fault, ...] = ("untyped-root", "invalid", "old-draft")
 
 _DRAFT_2020: tuple[Rewrite, ...] = (values.update_exclusive_bounds, arrays.update_tuple)
 _ONE_SCHEMA: tuple[Rewrite, ...] = (unions.merge_all_of, references.place_reference, unions.merge_all_of)
@@ -45,8 +48,14 @@ OPENAI_CHAT = Rules(
     before=(references.place_reference, *_DRAFT_2020, arrays.add_any_items, values.filter_keywords),
     refused_in_patterns=_NOT_IN_PYTHON,
     refused_at_root=_PLAIN_ROOT,
-    needs_added_keywords=True,
+    evidence=Evidence(
+        faults=(*_METASCHEMA, "root-without-properties", "array-without-items"), root_keywords=_PLAIN_ROOT
+    ),
 )
+
+DEEPSEEK = replace(OPENAI_CHAT, label="DeepSeek", evidence=Evidence(
+    faults=("untyped-root", "empty-root", "invalid"), doubted_values=words("pattern")
+))  # fmt: skip
 
 OPENAI_STRICT = Rules(
     label="OpenAI strict mode",
@@ -67,14 +76,37 @@ OPENAI_STRICT = Rules(
         "characters": 120_000,
         "long_enum_characters": 15_000,
     },
+    evidence=Evidence(
+        faults=(
+            *OPENAI_CHAT.evidence.faults,
+            "open-object",
+            "optional-property",
+            "unknown-required",
+            "untyped-value",
+            "boolean-schema",
+            "reference-siblings",
+            "deep-reference",
+        ),
+        keywords=_NEVER_STRICT
+        | words("allOf if then else minProperties maxProperties patternProperties propertyNames")
+        | words("dependentRequired dependentSchemas unevaluatedProperties unevaluatedItems"),
+        root_keywords=_PLAIN_ROOT,
+        other_keywords="doubted",
+    ),
 )
 
 DEEPSEEK_STRICT = replace(
     OPENAI_STRICT,
     label="DeepSeek strict mode",
-    accepted=_STRICT_BASICS | _NUMBER_BOUNDS | words("default nullable"),
+    fallback="deepseek",
+    accepted=_STRICT_BASICS | _NUMBER_BOUNDS | words("default nullable $schema"),
     formats=words("email hostname ipv4 ipv6 uuid"),
     schema_budget={},
+    evidence=Evidence(
+        faults=(*DEEPSEEK.evidence.faults, "open-object", "optional-property"),
+        other_keywords="doubted",
+        is_hearsay=True,
+    ),
 )
 
 ANTHROPIC = Rules(
@@ -83,6 +115,7 @@ ANTHROPIC = Rules(
     before=(references.place_reference, *_DRAFT_2020),
     refused_at_root=_ROOT_COMBINATORS,
     parameter_names="[A-Za-z0-9_.-]{1,64}",
+    evidence=Evidence(faults=(*_METASCHEMA, "empty-root"), root_keywords=_ROOT_COMBINATORS),
 )
 
 ANTHROPIC_STRICT = replace(
@@ -99,9 +132,23 @@ ANTHROPIC_STRICT = replace(
     refused_in_patterns=("lookaround", "backreferences", "word boundaries", "large repeats"),
     accepted_up_to={"minItems": 1},
     request_budget={"tools": 20, "optional_parameters": 24, "union_parameters": 16},
+    evidence=replace(
+        ANTHROPIC.evidence,
+        faults=(
+            *ANTHROPIC.evidence.faults,
+            "open-object",
+            "boolean-schema",
+            "union-beside-type",
+            "complex-all-of",
+            "recursion",
+        ),
+        keywords=_NEVER_STRICT | _NUMBER_BOUNDS | words("minLength maxLength maxItems"),
+        tolerated=words("allOf"),
+        other_keywords="doubted",
+    ),
 )
 
-BEDROCK = replace(ANTHROPIC, label="Bedrock", at_root=(root.make_plain_object,))
+BEDROCK = replace(ANTHROPIC, label="Bedrock", at_root=(root.make_plain_object,), parameter_names="")
 
 BEDROCK_STRICT = replace(
     ANTHROPIC_STRICT,
@@ -109,6 +156,10 @@ BEDROCK_STRICT = replace(
     fallback="bedrock",
     at_root=BEDROCK.at_root,
     accepted=_STRICT_BASICS | words("default minItems nullable $schema minLength maxLength"),
+    parameter_names="",
+    evidence=replace(
+        ANTHROPIC_STRICT.evidence, keywords=ANTHROPIC_STRICT.evidence.keywords - words("minLength maxLength")
+    ),
 )
 
 XAI = Rules(
@@ -136,6 +187,11 @@ XAI = Rules(
         **dict.fromkeys(("minItems", "maxItems"), 256),
         **dict.fromkeys(("minProperties", "maxProperties"), 64),
     },
+    evidence=Evidence(
+        faults=("mixed-root-union", "boolean-schema"),
+        keywords=words("minContains maxContains"),
+        doubted_values=words("pattern"),
+    ),
 )
 
 GEMINI_OPENAPI = Rules(
@@ -163,12 +219,16 @@ GEMINI_OPENAPI = Rules(
     | words("minLength maxLength minItems maxItems minProperties maxProperties"),
     refused_at_root=_PLAIN_ROOT,
     omits_empty_parameters=True,
-    is_closed=True,
-    takes_upper_case_types=True,
     references="inlined",
     formats=words("date-time enum int32 int64 float double"),
     enum_types=words("string"),
     parameter_names="[A-Za-z_][A-Za-z0-9_]{0,63}",
+    evidence=Evidence(
+        faults=("invalid", "old-draft", "type-list", "boolean-schema", "array-without-items", "unknown-required"),
+        other_keywords="refused",
+        doubted_values=words("format"),
+        is_protobuf=True,
+    ),
 )
 
 # This field ignores what it does not know, so those keywords are sent and reported.
@@ -191,6 +251,7 @@ GEMINI_JSON_SCHEMA = Rules(
     definition_keywords=("$defs",),
     reference_siblings=False,
     enum_types=_SCALARS - {"boolean"},
+    evidence=Evidence(faults=("endless-recursion",)),
 )
 
 COHERE = replace(PLAIN, label="Cohere")
@@ -201,7 +262,7 @@ COHERE_STRICT = Rules(
     at_root=(root.make_plain_object,),
     before=(*_STRICT, objects.require_one_property, values.filter_keywords),
     after=(types.nullable_to_type,),
-    accepted=_STRICT_BASICS | {"nullable"},
+    accepted=_STRICT_BASICS | words("nullable $schema"),
     refused_at_root=_PLAIN_ROOT,
     references="definitions",
     definition_keywords=("$defs",),
@@ -209,6 +270,7 @@ COHERE_STRICT = Rules(
     enum_types=_SCALARS,
     refused_in_patterns=("anchors", "lookaround"),
     request_budget={"properties": 200},
+    evidence=Evidence(faults=("nothing-required",), other_keywords="doubted", doubted_values=words("format")),
 )
 
 # The server decodes a schema into fixed structs, except for the inside of `items`, which it keeps as it is.
@@ -229,13 +291,13 @@ OLLAMA = Rules(
     accepted=_BASICS - {"title"} | {"nullable"},
     refused_at_root=_PLAIN_ROOT | {"description"},
     root_has_description=False,
-    ignores_at_root=True,
     references="inlined",
 )
 
 SchemaRules = Literal[
     "plain", "openai-chat", "openai-strict", "anthropic", "anthropic-strict", "bedrock", "bedrock-strict", "xai",
     "gemini-openapi", "gemini-json-schema", "cohere", "cohere-strict", "ollama", "deepseek-strict", "openai-responses",
+    "deepseek",
 ]  # fmt: skip
 RULE_SETS = {
     "plain": PLAIN,
@@ -252,5 +314,6 @@ RULE_SETS = {
     "cohere": COHERE,
     "cohere-strict": COHERE_STRICT,
     "ollama": OLLAMA,
+    "deepseek": DEEPSEEK,
     "deepseek-strict": DEEPSEEK_STRICT,
 }

@@ -74,6 +74,7 @@ class TranslatedSchema:
 # Measured in characters of schema; the objects take about ten times that.
 _translations: SizedCache[TranslatedSchema] = SizedCache(16_000_000)
 _FINDING_SIZE = 100
+_HARD_TO_COMPILE = ("optional_parameters", "union_parameters")
 
 
 def translate_schema(tool: Tool, rules_id: str) -> TranslatedSchema:
@@ -100,13 +101,23 @@ def check_request_budget(translated: Sequence[TranslatedSchema], rules_id: str) 
     rules = RULE_SETS.get(rules_id)
     if rules is None or not rules.request_budget:
         return []
-    counts = sum((tally(each.schema or {}) for each in translated if each.strict_ok), Counter[str]())
-    return [
+    tallies = [tally(each.schema or {}) for each in translated if each.strict_ok]
+    counts = sum(tallies, Counter[str]())
+    overruns = [
         codes.STRICT_BUDGET_EXCEEDED.found(
             f"This request has {counts[name]:,} {COUNTED[name]}, and {rules.label} allows {limit:,} over all tools."
         )
         for name, limit in rules.request_budget.items()
         if counts[name] > limit
+    ]
+    return overruns or [
+        codes.STRICT_BUDGET_EXCEEDED.found(
+            f"One tool has all the {limit} {COUNTED[name]} that {rules.label} allows in a request. "
+            "It has refused such a tool as too complex.",
+            severity="warning",
+        )
+        for name, limit in rules.request_budget.items()
+        if name in _HARD_TO_COMPILE and any(each[name] == limit for each in tallies)
     ]
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from translators.findings import Finding, FindingKind, SchemaChange
 from translators.findings import schema_codes as codes
 from translators.json_schema import keywords
+from translators.json_schema.evidence import Evidence
 from translators.json_schema.keywords import (
     CONSTRAINTS,
     DEFINITIONS,
@@ -73,14 +74,8 @@ class Rules:
     schema_budget: Mapping[str, int] = field(default_factory=dict)
     request_budget: Mapping[str, int] = field(default_factory=dict)
 
-    # For judging a request as it was written.
-    # What is outside the subset is refused, as in a strict mode, and not ignored.
-    is_closed: bool = False
-    # What `refused_at_root` names is dropped without an error.
-    ignores_at_root: bool = False
-    # A subschema that lacks a keyword which translation adds is refused.
-    needs_added_keywords: bool = False
-    takes_upper_case_types: bool = False
+    # For judging a schema as it was written.
+    evidence: Evidence = field(default_factory=Evidence)
 
     def accepts(self, keyword: str) -> bool:
         return keyword not in self.refused and (self.accepted is None or keyword in self.accepted)

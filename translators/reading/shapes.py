@@ -16,6 +16,7 @@ from translators.reading import openapi, plain
 from translators.reading.documents import MAX_PROBLEMS, read_json
 from translators.redaction import looks_like_key, redact_metadata
 from translators.tool import Tool, snake_case
+from translators.untyped import as_list, fields_beside
 from translators.values import JsonObject
 
 _SCHEMA_KEYS = (
@@ -73,7 +74,7 @@ class Collector:
     def tool_set(self) -> ToolSet:
         closing = [
             codes.TOOL_NAME_REPEATED.found(f"{count} tools are named {excerpt(name)}.", tool=name)
-            for name, count in Counter(tool.name for tool in self.tools).items()
+            for (_, name), count in Counter((tool.namespace, tool.name) for tool in self.tools).items()
             if count > 1
         ]
         if self._skipped > MAX_PROBLEMS:
@@ -94,6 +95,8 @@ class Collector:
         kind = value.get("type")
         if wrapper:
             self._add({key: held for key, held in value.items() if key != wrapper} | value[wrapper], pointer, False)
+        elif kind == "namespace" and isinstance(value.get("tools"), list):
+            self._collect_namespace(value, pointer)
         elif "name" in value and _schema_key(value):
             self._add(value, pointer, is_openapi)
         elif _is_bare_schema(value):
@@ -111,8 +114,17 @@ class Collector:
         elif value and all(isinstance(held, dict) and _schema_key(held) for held in value.values()):
             for name, definition in value.items():
                 self._add({"name": name} | definition, join_pointer(pointer, name), is_openapi)
+        elif holders := _holders_of_tools(value):
+            for key in holders:
+                self.collect(value[key], join_pointer(pointer, key))
         elif is_listed or not any(key in value for key in _REQUEST_KEYS):
             self._skip_unknown(value, pointer)
+
+    def _collect_namespace(self, namespace: JsonObject, pointer: str) -> None:
+        first = len(self.tools)
+        self.collect(namespace["tools"], f"{pointer}/tools", is_listed=True)
+        hint = {"namespace": redact_metadata(fields_beside(namespace, "type", "tools"))}
+        self.tools[first:] = [tool.model_copy(update={"hints": tool.hints | hint}) for tool in self.tools[first:]]
 
     def _collect_lists(self, value: JsonObject, pointer: str, is_listed: bool) -> None:
         for key, held in value.items():
@@ -215,6 +227,22 @@ def _is_bare_schema(value: JsonObject) -> bool:
 
 def _holds_tools(envelope: Any) -> bool:
     return isinstance(envelope, list) or any(key in envelope for key in (*_LISTS, *_ENVELOPES))
+
+
+def _holders_of_tools(value: JsonObject) -> list[str]:
+    """Clients keep each server's tools under the server's name, perhaps inside a map of servers."""
+    if any(key in value for key in _REQUEST_KEYS):
+        return []
+    return [key for key, held in value.items() if _has_tools(held, levels=3)]
+
+
+def _has_tools(value: Any, levels: int) -> bool:
+    members = list(value.values()) if isinstance(value, dict) else as_list(value)
+    if isinstance(value, dict) and any(value.get(key) for key in _LISTS):
+        return True
+    if any(isinstance(each, dict) and (_schema_key(each) or each.keys() & _WRAPPERS) for each in members):
+        return True
+    return levels > 1 and any(_has_tools(each, levels - 1) for each in members)
 
 
 def _numbered(stem: str) -> Iterator[str]:

@@ -9,6 +9,7 @@ from translators.findings import Finding, FindingKind
 from translators.parts import Part, Text, ToolCall, ToolResult
 from translators.profile_fields import Profile
 from translators.target import Issuer, Target
+from translators.tool import ServerTool
 from translators.values import JsonObject, Value
 
 # For models that take a number of thinking tokens in place of an effort.
@@ -67,6 +68,9 @@ class Plan:
     system: str = ""
     turns: list[Turn] = field(default_factory=list)
     tools: list[PlannedTool] = field(default_factory=list)
+    server_tools: list[ServerTool] = field(default_factory=list)
+    # Whether the history names items that only the provider's store holds.
+    names_stored_items: bool = False
     choice: ToolChoice = field(default_factory=ToolChoice)
     parallel_calls: bool | None = None
     tool_aliases: dict[str, str] = field(default_factory=dict)
@@ -82,6 +86,16 @@ class Plan:
     def report(self, kind: FindingKind, message: str, **details: Any) -> None:
         self.findings.append(kind.found(message, **details))
 
+    def beside_server_tools(self, functions: list[JsonObject]) -> list[JsonObject]:
+        """The list of tools, with each server tool where it stood."""
+        places = [(at, 1, entry) for at, entry in enumerate(functions)]
+        places += [(tool.position, 0, tool.definition) for tool in self.server_tools]
+        return [entry for _, _, entry in sorted(places, key=lambda place: place[:2])]
+
+    @property
+    def chosen_server_tool(self) -> ServerTool | None:
+        return next((tool for tool in self.server_tools if tool.name == self.choice.name), None)
+
     def alternating(
         self, spell: Callable[[Part], JsonObject], assistant: str = "assistant"
     ) -> list[tuple[str, list[JsonObject]]]:
@@ -89,15 +103,8 @@ class Plan:
         messages: list[tuple[str, list[JsonObject]]] = []
         for turn in self.turns:
             role = assistant if turn.role == "assistant" else "user"
-            if not messages or messages[-1][0] != role:
+            is_own_message = turn.role == "assistant" and self.profile.joins_messages
+            if not messages or messages[-1][0] != role or is_own_message:
                 messages.append((role, []))
             messages[-1][1].extend(map(spell, turn.parts))
         return messages
-
-
-@dataclass
-class Spelled:
-    body: JsonObject
-    # Where a tool's schema stands in the body, with `{}` for the tool's position.
-    schema_pointer: str
-    headers: dict[str, str] = field(default_factory=dict)

@@ -8,9 +8,9 @@ from translators.conversation import Message, ToolChoice, unused_id
 from translators.findings import Finding
 from translators.findings import request_codes as codes
 from translators.parts import Native, Part, ResultField, Text, ToolCall, ToolResult
-from translators.pointers import join_pointer
+from translators.pointers import is_within, join_pointer
 from translators.profile_fields import Profile
-from translators.request_codec.wire import as_text, parse_arguments
+from translators.request_codec.wire import as_text, parse_arguments, present
 from translators.target import Issuer, Target
 from translators.untyped import as_object, as_string, fields_beside
 from translators.values import JsonObject
@@ -41,7 +41,8 @@ class RequestReader:
         self.findings: list[Finding] = []
         self._open = False
         self._ids: set[str] = set()
-        self._left_out_ids: list[Any] = []
+        # The lists of tools that items of the history load, with their pointers.
+        self.loaded_tools: list[tuple[Any, str]] = []
         # Calls with no result yet, each with its message's index.
         self._waiting: list[tuple[int, ToolCall]] = []
 
@@ -52,6 +53,9 @@ class RequestReader:
             else Message(role=turn.role, parts=tuple(turn.parts))
             for turn in self.turns
         )
+
+    def changed_default(self, message: str, pointer: str) -> None:
+        self.findings.append(codes.DEFAULT_CHANGED.found(message, pointer=pointer))
 
     def wrong(self, message: str, pointer: str) -> None:
         self.findings.append(codes.WRONG_SHAPE.found(message, pointer=pointer))
@@ -121,6 +125,14 @@ class RequestReader:
         elif (opaque := fields_beside(block, "type", "text")) or block["text"]:
             self.add(role, Text(text=block["text"], opaque=opaque), pointer)
 
+    def messages_in(self, value: Any, pointer: str) -> Iterator[tuple[JsonObject, str]]:
+        """Like `objects`, and notes each one of which nothing was kept."""
+        for message, place in self.objects(value, pointer):
+            yield message, place
+            is_kept = bool(self.turns) and is_within(self.turns[-1].pointers[-1], place)
+            if not is_kept and message.get("role") not in ("system", "developer"):
+                self.leave_out("a message with nothing in it", place)
+
     def add_content(self, role: Role, content: Any, pointer: str) -> None:
         for block, place in self.blocks(content, pointer):
             self.add_block(role, block, place)
@@ -147,15 +159,13 @@ class RequestReader:
         self.add("assistant", call, pointer)
         self._waiting.append((len(self.turns), call))
 
-    def leave_out_call(self, wire_id: Any, pointer: str) -> None:
-        self.leave_out("a call to a tool that is no function, and its result", pointer)
-        self._left_out_ids.append(wire_id)
+    def add_custom_call(self, wire_id: Any, name: Any, text: Any, pointer: str, opaque: JsonObject) -> None:
+        """A call to a free-form tool, whose text becomes the one argument. `opaque` holds the wire's `type`."""
+        self.add_call(wire_id, name, as_text({"input": text}), pointer, opaque)
 
     def add_result(self, wire_id: Any, name: Any, pointer: str, **fields: Any) -> None:
         """Add a result, tied to its call by id or, where either lacks one, by name and order."""
         wire_id, name = as_string(wire_id), as_string(name)
-        if wire_id in self._left_out_ids:
-            return
         matches = [entry for entry in self._waiting if wire_id and entry[1].provider_id == wire_id] or [
             (index, call)
             for index, call in self._waiting
@@ -172,7 +182,8 @@ class RequestReader:
         if not isinstance(content, list):
             return {"content": "" if content is None else content}
         texts = [block["text"] for block in map(as_object, content) if is_text(block)]
-        opaque = {} if len(texts) == len(content) else {wire_field: content}
+        is_plain = len(texts) == len(content) and not any(present(**fields_beside(b, "type", "text")) for b in content)
+        opaque = {} if is_plain else {wire_field: content}
         data = [value for block in map(as_object, content) if (value := _data_of(block)) is not None]
         return {"content": [*texts, *data] if data else "\n".join(texts), "opaque": opaque}
 

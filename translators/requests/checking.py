@@ -1,10 +1,11 @@
 """Checks a raw request against its endpoint. Every pointer leads into that request's body."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from translators.conversation import Conversation
-from translators.findings import Finding
+from translators.findings import Finding, refusal_codes
 from translators.findings import request_codes as codes
 from translators.findings.tool_codes import TOOL_UNREADABLE
 from translators.parts import Reasoning, ToolCall
@@ -12,17 +13,18 @@ from translators.providers import provider_of
 from translators.registry import DIALECTS, dialect_named
 from translators.request_codec.reader import RequestReader
 from translators.requests.detection import detect_request_dialect
-from translators.requests.pairing import Pairing, Place, continues_stored_history, pair_results
+from translators.requests.pairing import Pairing, Place, continues_stored_history, is_async, pair_results
 from translators.requests.parsing import parse_target, read_request
+from translators.requests.reviewing import objections_to
 from translators.requests.settings import check_settings, is_reasoning
 from translators.requests.signatures import is_signed, unsigned_first_call
 from translators.requests.tool_checks import check_tools
 from translators.target import Target
-from translators.untyped import as_list, as_string
+from translators.untyped import as_string
 from translators.values import JsonObject
 
 
-def check_request(body: Any, target: Target) -> list[Finding]:
+def check_request(body: Any, target: Target, headers: Mapping[str, str] | None = None) -> list[Finding]:
     """What the endpoint would object to. Raises `InputError` only for what is a request in no dialect."""
     written_in = detect_request_dialect(body)
     dialect = dialect_named(target.dialect)
@@ -30,9 +32,9 @@ def check_request(body: Any, target: Target) -> list[Finding]:
     if written_in and body.get(field) is None and field != (found := DIALECTS[written_in].parser.HISTORY_FIELD):
         message = f"This body is for {DIALECTS[written_in].label}; {dialect.label} needs `{field}`."
         return [codes.WRONG_DIALECT.found(message, pointer=f"/{found}")]
-    target = parse_target(body, target)
+    target = parse_target(body, target, headers=headers)
     conversation, reader = read_request(body, target)
-    pairing = pair_results(conversation.messages)
+    pairing = pair_results(conversation.messages, joins_messages=reader.profile.joins_messages)
     return [
         *(
             finding
@@ -44,6 +46,7 @@ def check_request(body: Any, target: Target) -> list[Finding]:
         *_check_results(body, pairing, reader),
         *_check_calls(pairing, reader),
         *_check_turns(reader),
+        *objections_to(body, target),
     ]
 
 
@@ -56,9 +59,12 @@ def _check_whole(body: JsonObject, conversation: Conversation, reader: RequestRe
     dialect = DIALECTS[target.dialect]
     if not body.get(dialect.parser.HISTORY_FIELD) and not continues_stored_history(body):
         yield codes.NO_MESSAGES.found("The request has no message.")
-    for check in dialect.checks:
-        yield from check(body, reader)
-    if choice.mode == "named" and not _is_defined(choice.name, body, conversation):
+    names = {tool.name for tool in tools} | {tool.name for tool in conversation.server_tools}
+    if choice.mode == "required" and not names and not body.get("tools") and not body.get("cachedContent"):
+        yield codes.CHOICE_UNKNOWN_TOOL.found(
+            "A call is required, but there are no tools.", pointer=reader.choice_pointer
+        )
+    if choice.mode == "named" and choice.name not in names:
         message = f"The tool choice names {choice.name!r}, which is no tool."
         yield codes.CHOICE_UNKNOWN_TOOL.found(message, pointer=reader.choice_pointer)
     has_calls = any(isinstance(part, ToolCall) for message in conversation.messages for part in message.parts)
@@ -69,13 +75,10 @@ def _check_whole(body: JsonObject, conversation: Conversation, reader: RequestRe
         yield finding.model_copy(update={"pointer": reader.choice_pointer if forced else ""})
 
 
-def _is_defined(name: str | None, body: JsonObject, conversation: Conversation) -> bool:
-    built_in = [entry.get("name") for entry in as_list(body.get("tools")) if isinstance(entry, dict)]
-    return name in built_in or any(tool.name == name for tool in conversation.tools)
-
-
 def _check_results(body: JsonObject, pairing: Pairing, reader: RequestReader) -> Iterator[Finding]:
-    unanswered = {place: call for place, call in pairing.calls.items() if place not in pairing.answers}
+    unanswered = {
+        place: call for place, call in pairing.calls.items() if place not in pairing.answers and not is_async(call)
+    }
     by_item_id = {
         as_string(call.opaque.get("id")): place for place, call in unanswered.items() if call.opaque.get("id")
     }
@@ -101,23 +104,32 @@ def _check_results(body: JsonObject, pairing: Pairing, reader: RequestReader) ->
 
 def _check_calls(pairing: Pairing, reader: RequestReader) -> Iterator[Finding]:
     profile, label = reader.profile, provider_of(reader.target).label
-    seen: set[tuple[int, str]] = set()
+    forbidden = f"[^{profile.tool_name_characters}]"
+    # The message in which each id was last used.
+    seen: dict[str, int] = {}
     for place, call in pairing.calls.items():
         pointer = _pointer(reader, place)
         if call.arguments is None:
             message = f"The arguments of the call to {call.name!r} are not a JSON object."
             yield codes.UNPARSED_ARGUMENTS.found(message, pointer=pointer)
+        if refusal_codes.CALL_NAME_REFUSED.code in profile.refuses and re.search(forbidden, call.name):
+            message = f"{label} refuses the characters in the name of this call, {call.name!r}."
+            yield refusal_codes.CALL_NAME_REFUSED.found(message, pointer=pointer)
         if call.provider_id is None:
             if profile.needs_call_ids and not reader.target.legacy_functions:
                 yield codes.ID_REFUSED.found(f"The call to {call.name!r} has no id.", pointer=pointer)
             continue
-        key = (0 if profile.needs_unique_call_ids else place[0], call.provider_id)
-        if key in seen:
+        if seen.get(call.provider_id) == place[0]:
             yield codes.ID_REFUSED.found(f"An earlier call also has the id {call.provider_id!r}.", pointer=pointer)
         elif not profile.takes_call_id(call.provider_id):
             message = f"{label} wants an id that matches {profile.call_id_pattern}; this is {call.provider_id!r}."
             yield codes.ID_REFUSED.found(message, pointer=pointer)
-        seen.add(key)
+        elif call.provider_id in seen and profile.needs_unique_call_ids:
+            message = (
+                f"An earlier turn also has the id {call.provider_id!r}. {label} has both refused and accepted that."
+            )
+            yield codes.ID_REFUSED.found(message, pointer=pointer, severity="info")
+        seen[call.provider_id] = place[0]
 
 
 def _check_turns(reader: RequestReader) -> Iterator[Finding]:
@@ -128,7 +140,7 @@ def _check_turns(reader: RequestReader) -> Iterator[Finding]:
     for index, turn in enumerate(turns):
         if turn.role == "user" and index and turns[index - 1].role == "tool" and not profile.user_may_follow_result:
             message = f"{label} refuses a user message straight after a result."
-            yield codes.WRONG_SHAPE.found(message, pointer=turn.pointers[0])
+            yield codes.WRONG_SHAPE.found(message, pointer=turn.pointers[0], severity="warning")
         for part, pointer in zip(turn.parts, turn.pointers, strict=True):
             if isinstance(part, Reasoning) and profile.needs_reasoning_signature and not is_signed(part):
                 yield codes.MISSING_SIGNATURE.found("This thinking block has no signature.", pointer=pointer)

@@ -1,5 +1,6 @@
 """From a conversation to the exact bytes of a request. Problems become findings, so a user can always send anyway."""
 
+import re
 from dataclasses import dataclass
 
 from translators.conversation import Conversation
@@ -11,11 +12,16 @@ from translators.profiles import resolve_profile
 from translators.providers import provider_of
 from translators.registry import DIALECTS
 from translators.request_codec.plan import Plan, SignatureRecord
+from translators.request_codec.tool_shapes import functions_of
 from translators.requests.history import plan_history
+from translators.requests.reviewing import review_body
 from translators.requests.settings import check_settings
 from translators.requests.tools import plan_tools
 from translators.target import Target
 from translators.values import JsonObject
+
+# One mend can call for another, as when a message loses its only block.
+_MENDING_ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -44,21 +50,23 @@ def encode_request(conversation: Conversation, target: Target) -> SentRequest:
     plan_history(conversation, plan)
     _check_target(plan)
     dialect = DIALECTS[target.dialect]
-    spelled = dialect.encode_body(plan)
-    body, content = _serialise(_merge_extra(spelled.body, target.extra_body, "", plan), plan)
+    body, content = _serialise(_merge_extra(dialect.encode_body(plan), target.extra_body, "", plan), plan)
+    body, content = _mend(body, content, plan)
+    headers = _headers(body, plan)
+    authored = {tool.name: tool.authored_name for tool in plan.tools if tool.schema is not None}
     return SentRequest(
         body=body,
         path=dialect.route.write(target.model.removeprefix(dialect.model_prefix), stream=target.stream),
-        headers={"content-type": "application/json", **spelled.headers},
+        headers={"content-type": "application/json", **headers},
         findings=tuple(plan.findings),
         content=content,
         tool_aliases=plan.tool_aliases,
         call_ids=plan.call_ids,
         signatures=tuple(plan.signatures.values()),
         tool_pointers={
-            tool.authored_name: spelled.schema_pointer.format(position)
-            for position, tool in enumerate(plan.tools)
-            if tool.schema is not None and "tools" not in target.extra_body
+            authored[function.name]: function.schema[1]
+            for function in functions_of(body)
+            if function.name in authored and "tools" not in target.extra_body
         },
     )
 
@@ -72,6 +80,50 @@ def _check_target(plan: Plan) -> None:
     if plan.profile.history_needs_tools and not plan.tools and any(turn.calls for turn in plan.turns):
         message = f"{plan.label} refuses a history with calls when the request defines no tools."
         plan.report(codes.HISTORY_NEEDS_TOOLS, message, pointer="/tools")
+
+
+def _mend(body: JsonObject, content: bytes, plan: Plan) -> tuple[JsonObject, bytes]:
+    """Mend what the endpoint is known to refuse. What the extra JSON sets is only reported."""
+    review = review_body(body, plan.target)
+    for _ in range(0 if plan.target.as_authored else _MENDING_ROUNDS):
+        mends = [(each.finding, each.mend) for each in review.objections if each.mend]
+        if not mends:
+            break
+        review.apply_mends()
+        body = {name: value for name, value in body.items() if value not in ({}, [])}
+        unreported = Plan(plan.target, plan.profile, plan.label)
+        body, content = _serialise(_merge_extra(body, plan.target.extra_body, "", unreported), unreported)
+        review = review_body(body, plan.target)
+        left = {(each.finding.message, each.finding.pointer) for each in review.objections}
+        for finding, mend in mends:
+            if (finding.message, finding.pointer) not in left:
+                hint = "To send it anyway, use “Send as authored”."
+                plan.findings.append(_placed(finding, mend.outcome, severity="warning", hint=hint))
+    plan.findings += (_placed(each.finding, "It is sent anyway.") for each in review.objections)
+    return body, content
+
+
+def _placed(finding: Finding, outcome: str, **changes: str) -> Finding:
+    """The place goes into the words, because the pointers of encoding lead into the neutral conversation."""
+    place = f" (at {finding.pointer})" if finding.pointer else ""
+    message = f"{finding.message.removesuffix('.')}{place}. {outcome}"
+    return finding.model_copy(update={"message": message, "pointer": "", **changes})
+
+
+def _headers(body: JsonObject, plan: Plan) -> dict[str, str]:
+    """The values are checked, since a capture or a file can supply them."""
+    dialect, betas = DIALECTS[plan.target.dialect], plan.target.betas.strip()
+    wanted = {dialect.version_header: dialect.choose_version(plan, body), dialect.beta_header: betas}
+    if betas and not dialect.beta_header:
+        plan.report(codes.SETTING_NOT_SENT, "This dialect has no header for beta features.", severity="info")
+    checked = {}
+    for header, value in filter(all, wanted.items()):
+        if re.fullmatch(r"[\w., -]{1,2000}", value, re.ASCII):
+            checked[header] = value.strip()
+        else:
+            message = f"`{header}` is not sent: it may hold only letters, digits, dots, hyphens and commas."
+            plan.report(codes.SETTING_NOT_SENT, message)
+    return checked
 
 
 def _merge_extra(body: JsonObject, extra: JsonObject, pointer: str, plan: Plan) -> JsonObject:

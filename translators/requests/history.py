@@ -11,7 +11,14 @@ from translators.providers import PROVIDERS
 from translators.registry import DIALECTS
 from translators.request_codec.plan import Plan, SignatureRecord, Turn
 from translators.request_codec.wire import as_text, parse_arguments
-from translators.requests.pairing import Place, continues_stored_history, pair_results, pointer_to
+from translators.requests.pairing import (
+    Place,
+    continues_stored_history,
+    continues_turn,
+    is_async,
+    pair_results,
+    pointer_to,
+)
 from translators.requests.signatures import is_signed, unsigned_first_call
 
 NATIVE_CALLS_LINE = "Call tools only through the native tool-calling interface. Never write a call as text or markup."
@@ -22,14 +29,33 @@ BRIDGE_TEXT = "OK."
 
 def plan_history(conversation: Conversation, plan: Plan) -> None:
     plan.system = conversation.system
+    if plan.system.isspace() and not plan.profile.takes_blank_text:
+        plan.system = ""
+        plan.report(codes.PART_DROPPED, _only_white_space(plan), pointer="/system", severity="info")
     history = _History(conversation, plan)
     for index, message in enumerate(conversation.messages):
         history.add_message(index, message)
+    history.add_results([])
     if plan.target.ask_for_native_calls and conversation.tools and NATIVE_CALLS_LINE not in plan.system:
         _extend_system(plan, NATIVE_CALLS_LINE)
         plan.report(codes.TEXT_ADDED, f"The system prompt now ends with: {NATIVE_CALLS_LINE}", pointer="/system")
-    if not plan.turns:
+    if not plan.turns and not continues_stored_history(plan.target.extra_body):
+        _report_no_messages(plan)
+
+
+def _report_no_messages(plan: Plan) -> None:
+    if not (plan.system and plan.profile.takes_blank_text):
         plan.report(codes.NO_MESSAGES, "There is no message to send.", pointer="/messages")
+        return
+    sent = "only the system prompt is sent"
+    if not plan.profile.system_as_message:
+        plan.turns.append(Turn("user", [Text(text="")]))
+        sent = "an empty one is sent with the system prompt"
+    plan.report(codes.NO_MESSAGES, f"There is no message, so {sent}.", pointer="/messages", severity="warning")
+
+
+def _only_white_space(plan: Plan) -> str:
+    return f"{plan.label} refuses text that is only white space."
 
 
 def _extend_system(plan: Plan, text: str) -> None:
@@ -42,23 +68,30 @@ class _History:
         self.plan = plan
         self.profile = plan.profile
         self.dialect = DIALECTS[plan.target.dialect]
-        self.pairing = pair_results(self.messages)
+        self.pairing = pair_results(self.messages, joins_messages=self.profile.joins_messages)
         self.misplaced = set(self.pairing.misplaced)
         self.wire_ids: set[str] = set()
         self.names = dict(plan.tool_aliases)
+        self.updates: dict[Place, list[Place]] = {}
+        for result, call in self.pairing.updates.items():
+            self.updates.setdefault(call, []).append(result)
+        # Results that are sent where they stand, each with the wire id and name of its call.
+        self.in_place: dict[Place, tuple[str, str]] = {}
+        # The results for the turn in hand, which a second assistant message may still join.
+        self.held: list[Part] = []
 
     def add_message(self, index: int, message: Message) -> None:
         kept: dict[Place, Part] = {}
-        orphans: list[Part] = []
+        results: list[Part] = []
         for position, part in enumerate(message.parts):
             place = (index, position)
             if not isinstance(part, ToolResult):
                 if fitted := self._fit_part(part, place, kept):
                     kept[place] = fitted
-            elif place in self.pairing.orphans:
-                orphans.append(self._fit_orphan(part, place))
-        if orphans:
-            self._add_results(orphans)
+            elif result := self._result_in_place(part, place):
+                results.append(result)
+        if results or not (self.profile.joins_messages and continues_turn(self.messages, index)):
+            self.add_results(results)
         if not kept:
             return
         if message.role == "assistant":
@@ -68,7 +101,10 @@ class _History:
         else:
             self._add_user(index, list(kept.values()))
 
-    def _add_results(self, results: list[Part]) -> None:
+    def add_results(self, later: list[Part]) -> None:
+        results, self.held = self.held + later, []
+        if not results:
+            return
         if not self.plan.turns or self.plan.turns[-1].role != "tool":
             self.plan.turns.append(Turn("tool", []))
         self.plan.turns[-1].parts.extend(results)
@@ -103,8 +139,8 @@ class _History:
             parts.insert(0, Reasoning(opaque={field: ""}))
             self._replace(index, f"/messages/{index}", f"`{field}` on this turn", "an empty one")
         self.plan.turns.append(Turn("assistant", parts))
-        if results := [self._answer(place, part) for place, part in kept.items() if isinstance(part, ToolCall)]:
-            self._add_results(results)
+        answers = (self._answer(place, part) for place, part in kept.items() if isinstance(part, ToolCall))
+        self.held += filter(None, answers)
 
     def _replace(self, index: int, pointer: str, needed: str, sent: str) -> None:
         self._record(index, pointer, "replaced")
@@ -130,15 +166,17 @@ class _History:
             self.plan.report(codes.PART_DROPPED, "A call to a tool that is no function is left out.", pointer=pointer)
             return None
         part = self._without_foreign_state(part, place)
+        if self.messages[place[0]].issuer_assumed and self.dialect.is_stored_item(part.opaque):
+            self.plan.names_stored_items = True
         if isinstance(part, ToolCall):
             return self._fit_call(part, place, earlier)
         if not isinstance(part, Text):
             return part if part.opaque else None
         if part.text.isspace() and not self.profile.takes_blank_text:
-            message = f"{self.plan.label} refuses text that is only white space."
-            self.plan.report(codes.PART_DROPPED, message, pointer=pointer, severity="info")
+            self.plan.report(codes.PART_DROPPED, _only_white_space(self.plan), pointer=pointer, severity="info")
             return None
-        return part if part.text or is_signed(part) else None
+        # An item that has an id may be what a reasoning item needs after it.
+        return part if part.text or is_signed(part) or part.opaque.get("id") else None
 
     def _without_foreign_state(self, part: Part, place: Place) -> Part:
         index, pointer = place[0], pointer_to(place)
@@ -180,11 +218,15 @@ class _History:
             fate = "as it is" if self.profile.takes_arguments_as_text else 'as {"unparsed_arguments": …}'
             message = f"The arguments of the call to {call.name!r} are not a JSON object; the text is sent {fate}."
             self.plan.report(codes.UNPARSED_ARGUMENTS, message, pointer=pointer_to(place))
-        elif parsed != arguments or not text.lstrip().startswith("{"):
+        elif parsed != arguments or not (text.lstrip().startswith("{") or self._was_accepted(text, place)):
             text = as_text(arguments)
         siblings = {part.id for part in earlier.values() if isinstance(part, ToolCall)}
         wire_id, name = self._wire_id(call, place, siblings), self._wire_name(call.name, place)
         return call.model_copy(update={"id": wire_id, "name": name, "arguments_text": text, "arguments": arguments})
+
+    def _was_accepted(self, text: str, place: Place) -> bool:
+        """A parsed request may say "no arguments" as `null`, and goes back to its endpoint as it was."""
+        return bool(text.strip()) and self.messages[place[0]].issuer_assumed and self._is_own(place[0])
 
     def _wire_id(self, call: ToolCall, place: Place, siblings: set[str]) -> str:
         own = self._is_own(place[0])
@@ -215,16 +257,39 @@ class _History:
         self.plan.report(codes.NAME_ALIASED, f"{message}{self.names[name]!r}.", pointer=pointer_to(place))
         return self.names[name]
 
-    def _answer(self, place: Place, call: ToolCall) -> Part:
+    def _answer(self, place: Place, call: ToolCall) -> Part | None:
+        """The result to send straight after a call. None where the target lets it come later."""
         answer = self.pairing.answers.get(place)
+        if is_async(call):
+            self.in_place |= dict.fromkeys([answer] if answer else [], (call.id, call.name))
+            return None
         if answer is None:
             message = f"The call to {self.pairing.calls[place].name!r} has no result; an error result is sent for it."
             self.plan.report(codes.MISSING_RESULT, message, pointer=pointer_to(place), severity="warning")
             return self._fit_result(ToolResult(call_id="", content=NOT_RUN, is_error=True), place, call.id, call.name)
+        if place in self.updates and self._is_own(answer[0]):
+            self.in_place |= dict.fromkeys(self.updates[place], (call.id, call.name))
+        elif place in self.updates:
+            message = f"{self.plan.label} takes one result for a call, so only the last for {call.name!r} is sent."
+            self.plan.report(codes.PART_DROPPED, message, pointer=pointer_to(answer))
+            answer = self.updates[place][-1]
         if answer in self.misplaced:
             message = f"The result for {call.name!r} is moved up to follow its call."
             self.plan.report(codes.MISPLACED_RESULT, message, pointer=pointer_to(answer), severity="warning")
         return self._fit_result(self.pairing.results[answer], answer, call.id, call.name)
+
+    def _result_in_place(self, result: ToolResult, place: Place) -> Part | None:
+        """None for a result that is sent after its call, or not at all."""
+        if place in self.pairing.orphans:
+            return self._fit_orphan(result, place)
+        if place in self.in_place:
+            return self._fit_result(result, place, *self.in_place[place])
+        if native := self.pairing.native_answers.get(place):
+            if self._is_own(native[0]):
+                return self._fit_result(result, place, result.call_id, result.name)
+            message = "This result is left out with the call that it answers."
+            self.plan.report(codes.PART_DROPPED, message, pointer=pointer_to(place))
+        return None
 
     def _fit_orphan(self, result: ToolResult, place: Place) -> Part:
         if not continues_stored_history(self.plan.target.extra_body):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from translators.conversation import Message
-from translators.parts import ToolCall, ToolResult
+from translators.parts import Native, ToolCall, ToolResult
 from translators.registry import DIALECTS
 from translators.values import JsonObject
 
@@ -24,31 +24,61 @@ class Pairing:
     orphans: dict[Place, str] = field(default_factory=dict)
     # Results with something other than results between them and their call's message.
     misplaced: list[Place] = field(default_factory=list)
+    # From each result that follows an interim one to its call.
+    updates: dict[Place, Place] = field(default_factory=dict)
+    # From a result to the block that it answers, where that is a call to one of the provider's own tools.
+    native_answers: dict[Place, Place] = field(default_factory=dict)
 
 
-def pair_results(messages: Sequence[Message]) -> Pairing:
+def is_async(call: ToolCall) -> bool:
+    """Such a call may be answered turns later, or not yet."""
+    return call.opaque.get("async") is True
+
+
+def _is_interim(result: ToolResult) -> bool:
+    return result.opaque.get("status") == "running" or result.opaque.get("willContinue") is True
+
+
+def continues_turn(messages: Sequence[Message], index: int) -> bool:
+    """Whether a message adds more calls to the assistant message before it."""
+    is_second = index > 0 and messages[index - 1].role == messages[index].role == "assistant"
+    return is_second and any(isinstance(part, ToolCall) for part in messages[index].parts)
+
+
+def pair_results(messages: Sequence[Message], *, joins_messages: bool = False) -> Pairing:
     pairing = Pairing()
     waiting: dict[str, list[Place]] = {}
-    last_speaker = -1
+    running: dict[str, Place] = {}
+    natives: dict[str, Place] = {}
+    turn_start = -1
     for index, message in enumerate(messages):
+        is_joined = joins_messages and continues_turn(messages, index)
         for position, part in enumerate(message.parts):
             place = (index, position)
             if not isinstance(part, ToolResult):
-                last_speaker = index
+                turn_start = turn_start if is_joined else index
                 if isinstance(part, ToolCall) and message.role == "assistant":
                     pairing.calls[place] = part
                     waiting.setdefault(part.id, []).append(place)
+                elif isinstance(part, Native) and isinstance(call_id := part.opaque.get("call_id"), str):
+                    natives.setdefault(call_id, place)
                 continue
             pairing.results[place] = part
-            candidates = waiting.get(part.call_id)
-            if not candidates:
+            if candidates := waiting.get(part.call_id):
+                call = min(candidates, key=lambda at: (-at[0], at[1]))
+                candidates.remove(call)
+                pairing.answers[call] = place
+                if call[0] < turn_start:
+                    pairing.misplaced.append(place)
+            elif part.call_id in running:
+                call = pairing.updates[place] = running.pop(part.call_id)
+            elif part.call_id in natives:
+                call = pairing.native_answers[place] = natives.pop(part.call_id)
+            else:
                 pairing.orphans[place] = _orphan_reason(part, was_called=candidates is not None)
                 continue
-            call = min(candidates, key=lambda at: (-at[0], at[1]))
-            candidates.remove(call)
-            pairing.answers[call] = place
-            if call[0] != last_speaker:
-                pairing.misplaced.append(place)
+            if _is_interim(part) and call in pairing.calls:
+                running[part.call_id] = call
     return pairing
 
 

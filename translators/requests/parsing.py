@@ -2,18 +2,22 @@
 
 import copy
 import dataclasses
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import ValidationError
 
 from translators.conversation import Conversation
 from translators.errors import InputError
+from translators.findings.tool_codes import SERVER_TOOL_SKIPPED
 from translators.limits import MAX_NESTING, nests_too_deep
 from translators.profiles import issuer_of, resolve_profile
 from translators.reading.shapes import ToolSet, read_tool_definitions
 from translators.registry import DIALECTS, dialect_named
 from translators.request_codec.reader import RequestReader
+from translators.request_codec.tool_shapes import functions_of
 from translators.request_codec.wire import take
+from translators.requests.provider_tools import read_loaded_tools, read_server_tools
 from translators.target import Target
 from translators.untyped import as_object
 from translators.values import JsonObject
@@ -40,26 +44,44 @@ def read_request(body: Any, target: Target) -> tuple[Conversation, RequestReader
     except InputError as error:
         tools = ToolSet()
         reader.wrong(f"The tools are left out. {error}", f"/{next(iter(_tool_fields(body)))}")
+    server_tools = read_server_tools(body, reader)
+    every_tool = (*tools, *read_loaded_tools(tools, reader))
+    if not (every_tool or server_tools):
+        _note_settings_without_tools(reader)
     conversation = Conversation(
         system="\n\n".join(filter(None, reader.system)),
         messages=reader.messages(),
-        tools=tools.tools,
+        tools=every_tool,
+        server_tools=server_tools,
         tool_choice=reader.choice,
         parallel_calls=reader.parallel_calls,
-        findings=(*reader.findings, *tools.findings),
+        findings=(*reader.findings, *(each for each in tools.findings if each.code != SERVER_TOOL_SKIPPED.code)),
     )
     return conversation, reader
 
 
-def parse_target(body: Any, target: Target, path: str = "") -> Target:
+def _note_settings_without_tools(reader: RequestReader) -> None:
+    if reader.choice.mode == "none":
+        reader.leave_out("the tool choice, since there are no tools", reader.choice_pointer)
+    if reader.parallel_calls is not None:
+        reader.leave_out("the switch for parallel calls, since there are no tools", "")
+
+
+def parse_target(body: Any, target: Target, path: str = "", headers: Mapping[str, str] | None = None) -> Target:
     """Return `target` with the request's settings. Fields with no neutral meaning become its `extra_body`."""
     require_request(body, target)
-    parser = DIALECTS[target.dialect].parser
+    target, dialect = with_headers(target, headers or {}), DIALECTS[target.dialect]
+    parser = dialect.parser
     rest = {name: copy.deepcopy(value) for name, value in body.items() if value is not None}
-    settings = parser.take_settings(rest)
-    if (found := DIALECTS[target.dialect].route.find(path)) and found.model:
-        settings |= {"model": found.model, "stream": found.stream}
-    chosen: JsonObject = {"model": take(rest, "model", str) or target.model, "stream": bool(take(rest, "stream", bool))}
+    model = take(rest, "model", str) or take(rest, "modelId", str) or target.model
+    addressed: JsonObject = {}
+    if (found := dialect.route.find(path)) and found.model:
+        model, addressed = found.model, {"stream": found.stream}
+    # The switch makes every tool strict. Where only some are, each keeps its own mark.
+    marks = [function.fields.get("strict") is True for function in functions_of(body)]
+    profile = resolve_profile(dataclasses.replace(target, model=model))
+    settings = {"strict": bool(marks) and all(marks)} | parser.take_settings(rest, profile) | addressed
+    chosen: JsonObject = {"model": model, "stream": bool(take(rest, "stream", bool))}
     for name in parser.CONVERSATION_FIELDS:
         take(rest, name)
     chosen |= _UNSET | {name: value for name, value in settings.items() if value is not None}
@@ -69,6 +91,14 @@ def parse_target(body: Any, target: Target, path: str = "") -> Target:
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(f"The request's `{fault['loc'][0]}` cannot be used. {fault['msg']}.") from error
+
+
+def with_headers(target: Target, headers: Mapping[str, str]) -> Target:
+    """Return `target` with the beta features and the API version that a request's headers ask for."""
+    dialect, values = dialect_named(target.dialect), {name.lower(): value for name, value in headers.items() if name}
+    if version := values.get(dialect.version_header):
+        target = dataclasses.replace(target, profile_overrides=target.profile_overrides | {"api_version": version})
+    return dataclasses.replace(target, betas=values.get(dialect.beta_header, target.betas))
 
 
 def _tool_fields(body: JsonObject) -> JsonObject:

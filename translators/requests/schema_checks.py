@@ -1,17 +1,25 @@
-"""Checks the schemas of a raw request: what translation would have to change is what the endpoint objects to."""
+"""Words the verdict on each schema of a raw request: refused, perhaps refused, or taken and not enforced."""
 
 import dataclasses
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from translators.cache import SizedCache
 from translators.findings import Finding, schema_codes
 from translators.findings import request_codes as codes
-from translators.json_schema.keywords import TYPES
-from translators.pointers import split_pointer
-from translators.profiles import resolve_profile
+from translators.json_schema.keywords import TYPES, compact
+from translators.json_schema.references import References
+from translators.json_schema.refusals import Refusal, find_refusals
+from translators.profiles import Profile, resolve_profile
+from translators.providers import provider_of
 from translators.schema import RULE_SETS, TranslatedSchema, check_request_budget, translate_schema
 from translators.target import Target
 from translators.tool import Tool
+from translators.values import JsonObject
+
+_FAULTS_OF_THE_SCHEMA = (schema_codes.KEYWORD_INVALID.code, schema_codes.REFERENCE_UNRESOLVED.code)
+# Measured in characters of schema. The grid asks about each tool once for every provider.
+_refusals: SizedCache[list[Refusal]] = SizedCache(8_000_000)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,26 +33,24 @@ class RawSchema:
 def check_schemas(schemas: Sequence[RawSchema], target: Target) -> Iterator[Finding]:
     strict: list[TranslatedSchema] = []
     for raw in schemas:
-        rules_id = _rules_for(raw, target)
-        tool = raw.tool
-        if RULE_SETS[rules_id].takes_upper_case_types:
+        profile, tool = _profile_for(raw, target), raw.tool
+        if RULE_SETS[profile.schema_rules].evidence.is_protobuf:
             tool = tool.model_copy(update={"parameters": _lower_types(tool.parameters)})
-        translated = translate_schema(tool, rules_id)
+        translated = translate_schema(tool, profile.schema_rules)
         if raw.strict:
             strict.append(translated)
-        for finding in translated.findings if tool.parameters and translated.schema else ():
-            yield from _judge(finding, raw, rules_id)
+        for finding in _judge(tool, translated, profile, provider_of(target).label):
+            yield finding.model_copy(update={"pointer": raw.pointer + finding.pointer, "tool": None})
     yield from check_request_budget(strict, resolve_profile(dataclasses.replace(target, strict=True)).schema_rules)
 
 
-def _rules_for(raw: RawSchema, target: Target) -> str:
+def _profile_for(raw: RawSchema, target: Target) -> Profile:
     field = "parameters" if raw.pointer.endswith("/parameters") else "parametersJsonSchema"
     overrides = target.profile_overrides | {"gemini_schema_field": field}
-    return resolve_profile(dataclasses.replace(target, strict=raw.strict, profile_overrides=overrides)).schema_rules
+    return resolve_profile(dataclasses.replace(target, strict=raw.strict, profile_overrides=overrides))
 
 
 def _lower_types(value: Any, key: str = "") -> Any:
-    """Gemini's own field takes `OBJECT` as well as `object`."""
     if isinstance(value, dict):
         return {name: _lower_types(item, name) for name, item in value.items()}
     if isinstance(value, list):
@@ -52,29 +58,33 @@ def _lower_types(value: Any, key: str = "") -> Any:
     return value.lower() if key == "type" and isinstance(value, str) and value.lower() in TYPES else value
 
 
-def _judge(finding: Finding, raw: RawSchema, rules_id: str) -> Iterator[Finding]:
-    rules, steps = RULE_SETS[rules_id], split_pointer(finding.pointer)
-    keyword = steps[-1] if steps else ""
-    place = {"pointer": raw.pointer + finding.pointer}
-    # Strict modes and Gemini's own field answer 400 to what is outside their subset; the rest mostly ignore it.
-    closed = rules.fallback is not None or rules.is_closed
-    lost = finding.change in ("described", "dropped")
-    refused = (
-        finding.change == "refused"
-        or keyword in rules.refused
-        or (len(steps) == 1 and keyword in rules.refused_at_root and not rules.ignores_at_root)
-        or (finding.code == schema_codes.KEYWORD_ADDED.code and rules.needs_added_keywords and bool(steps))
-        or (closed and finding.change != "unenforced")
-    )
-    fix = f"Translating it would report: {finding.message}"
-    if refused:
-        # Where the sources say "unsupported" and not "refused", the request may still go through.
-        doubtful = keyword in ("default", "title", "examples") or finding.code == schema_codes.SCHEMA_REFUSED.code
-        message = f"{rules.label} does not take this part of the schema of {raw.tool.name!r}. {fix}"
-        yield codes.SCHEMA_NOT_ACCEPTED.found(message, severity="warning" if doubtful else "error", **place)
-    elif finding.code in (schema_codes.KEYWORD_INVALID.code, schema_codes.REFERENCE_UNRESOLVED.code):
-        message = f"This part of the schema of {raw.tool.name!r} is not valid. {fix}"
-        yield codes.SCHEMA_NOT_ACCEPTED.found(message, severity="warning", **place)
-    elif (lost or finding.change == "unenforced") and finding.severity != "info":
-        message = f"{rules.label} does not enforce this part of the schema of {raw.tool.name!r}."
-        yield schema_codes.KEYWORD_UNENFORCED.found(message, severity="info", hint="", **place)
+def _judge(tool: Tool, translated: TranslatedSchema, profile: Profile, host: str) -> Iterator[Finding]:
+    rules = RULE_SETS[profile.schema_rules]
+    for finding in translated.findings:
+        if finding.code == schema_codes.SCHEMA_TOO_LARGE.code:
+            message = f"The schema of {tool.name!r} was not checked. {finding.message}"
+            yield schema_codes.SCHEMA_TOO_LARGE.found(message, severity="warning")
+            return
+    refusals = _refusals_in(tool.parameters, profile.schema_rules)
+    for refusal in refusals:
+        is_sure = refusal.is_sure and not rules.evidence.is_hearsay
+        message = f"In {tool.name!r}, {rules.label} {'refuses' if is_sure else 'may refuse'} {refusal.what}."
+        if profile.borrows_schema_rules:
+            is_sure, message = False, f"{message} Whether {host} does is not known."
+        severity = "error" if is_sure else "warning"
+        yield codes.SCHEMA_NOT_ACCEPTED.found(message, severity=severity, pointer=refusal.pointer)
+    refused = {refusal.pointer for refusal in refusals}
+    for finding in translated.findings:
+        is_lost = finding.change in ("described", "dropped", "unenforced") and finding.severity != "info"
+        if is_lost and finding.code not in _FAULTS_OF_THE_SCHEMA and finding.pointer not in refused:
+            message = f"{rules.label} may not enforce this part of the schema of {tool.name!r}."
+            yield schema_codes.KEYWORD_UNENFORCED.found(message, severity="info", hint="", pointer=finding.pointer)
+
+
+def _refusals_in(schema: JsonObject, rules_id: str) -> list[Refusal]:
+    text = compact(schema)
+    refusals = _refusals.get((rules_id, text))
+    if refusals is None:
+        refusals = find_refusals(References(schema), RULE_SETS[rules_id])
+        _refusals.put((rules_id, text), refusals, len(text) + sum(len(each.what) for each in refusals))
+    return refusals

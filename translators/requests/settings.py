@@ -14,8 +14,9 @@ from translators.untyped import as_object
 def is_reasoning(target: Target) -> bool:
     if target.reasoning_effort:
         return target.reasoning_effort != "none"
-    if switch := as_object(target.extra_body.get("thinking")).get("type"):
-        return bool(switch != "disabled")
+    for fields in (target.extra_body, *map(as_object, target.extra_body.values())):
+        if switch := as_object(fields.get("thinking")).get("type"):
+            return bool(switch != "disabled")
     return resolve_profile(target).reasons_by_default
 
 
@@ -27,7 +28,8 @@ def check_settings(target: Target, choice: ToolChoice, tool_count: int) -> Itera
 
     sampling = [name for name in ("temperature", "top_p", "top_k") if target.extra_body.get(name) is not None]
     for name in dict.fromkeys(["temperature"] * (target.temperature is not None) + sampling):
-        if profile.temperature in refusals:
+        is_default = name == "temperature" and target.extra_body.get(name, target.temperature) == 1
+        if profile.temperature in refusals and not is_default:
             yield codes.SETTING_REFUSED.found(f"{model} refuses `{name}`{refusals[profile.temperature]}.")
         elif profile.temperature == "ignored":
             yield codes.SETTING_REFUSED.found(f"{model} takes `{name}` but ignores it.", severity="info")

@@ -5,10 +5,16 @@ from collections import Counter
 from translators.aliases import tool_aliases
 from translators.conversation import Conversation, ToolChoice
 from translators.findings import request_codes as codes
-from translators.parts import ToolCall
+from translators.parts import Native, ToolCall
+from translators.profiles import is_issuer
+from translators.providers import CUSTOM, PROVIDERS, provider_of
 from translators.request_codec.plan import Plan, PlannedTool
-from translators.schema import TranslatedSchema, check_request_budget, translate_schema
-from translators.tool import Tool
+from translators.request_codec.tool_shapes import is_tool_search
+from translators.request_codec.wire import objects_in
+from translators.requests.provider_tools import IN_HISTORY
+from translators.schema import TranslatedSchema, translate_schema
+from translators.schema.sent import StrictPlan, plan_strictness, takes_strict_marks
+from translators.tool import ServerTool, Tool
 from translators.values import JsonObject
 
 # One idea under two names: MCP's spelling, then the spellings that providers take.
@@ -17,14 +23,17 @@ _SAME_HINT = {"outputSchema": ("output_schema", "responseJsonSchema")}
 
 def plan_tools(conversation: Conversation, plan: Plan) -> None:
     plan.tool_aliases = tool_aliases(conversation.tools, plan.target)
-    tools = _plan_choice(conversation, plan)
-    if not tools:
+    plan.server_tools = [tool for tool in conversation.server_tools if _is_for_this_target(tool, plan)]
+    tools = _not_sent_in_history(_plan_choice(conversation, plan), conversation, plan)
+    if not tools and not plan.server_tools:
         return
-    for name, count in Counter(tool.name for tool in tools).items():
+    has_namespaces = "namespace" in plan.profile.tool_hints
+    for (_, name), count in Counter((has_namespaces and tool.namespace, tool.name) for tool in tools).items():
         if count > 1:
             plan.report(codes.NAME_REPEATED, f"{count} tools are named {name!r}.", tool=name)
     for tool, (schema, strict) in zip(tools, _plan_schemas(tools, plan), strict=True):
         plan.tools.append(_plan_tool(tool, schema, strict, plan))
+    _load_deferred_tools(conversation, plan)
     if plan.profile.has_parallel_switch:
         plan.parallel_calls = conversation.parallel_calls
     elif conversation.parallel_calls is False:
@@ -32,16 +41,54 @@ def plan_tools(conversation: Conversation, plan: Plan) -> None:
         plan.report(codes.SETTING_NOT_SENT, message, pointer="/parallel_calls")
 
 
+def _is_for_this_target(tool: ServerTool, plan: Plan) -> bool:
+    """A custom endpoint may be a gateway to any provider, so only the dialect decides for it."""
+    providers = {tool.issuer.provider, provider_of(plan.target).id} - {CUSTOM}
+    if tool.issuer.dialect == plan.target.dialect and len(providers) < 2:
+        return True
+    provider = PROVIDERS.get(tool.issuer.provider)
+    source = f"{provider.label if provider else tool.issuer.provider} ({tool.issuer.dialect})"
+    plan.report(codes.SERVER_TOOL_NOT_SENT, f"`{tool.name}` is left out, as only {source} knows it.")
+    return False
+
+
+def _not_sent_in_history(tools: list[Tool], conversation: Conversation, plan: Plan) -> list[Tool]:
+    loaded = {tool.name for tool in tools if tool.hints.get(IN_HISTORY)}
+    sent = {
+        fields["name"]
+        for message in (conversation.messages if loaded else ())
+        if is_issuer(plan.target, message.issuer)
+        for part in message.parts
+        if isinstance(part, Native)
+        for fields in objects_in(part.opaque.get("tools"))
+        if isinstance(fields.get("name"), str) and fields["name"] in loaded
+    }
+    for name in sorted(sent):
+        message = f"{name!r} is sent as the history defines it. Edits to the tool reach other providers only."
+        plan.report(codes.TOOL_IN_HISTORY, message, tool=name)
+    return [tool for tool in tools if not (tool.name in sent and tool.hints.get(IN_HISTORY))]
+
+
+def _load_deferred_tools(conversation: Conversation, plan: Plan) -> None:
+    """Without the search that was meant to find them, the model would never see them."""
+    had_search = any(is_tool_search(tool.definition) for tool in conversation.server_tools)
+    if had_search and not any(is_tool_search(tool.definition) for tool in plan.server_tools):
+        for tool in plan.tools:
+            if tool.hints.pop("defer_loading", False):
+                message = f"{tool.authored_name!r} is not deferred here, since its tool search is not sent."
+                plan.report(codes.HINT_NOT_SENT, message, tool=tool.authored_name)
+
+
 def _plan_choice(conversation: Conversation, plan: Plan) -> list[Tool]:
     """Set the choice and return the tools to send, since leaving some out can stand in for a missing mode."""
     tools, choice, modes = list(conversation.tools), conversation.tool_choice, plan.profile.tool_choices
     chosen = [tool for tool in tools if tool.name == choice.name]
     place = {"pointer": "/tool_choice"}
-    if choice.mode == "named" and not chosen:
+    if choice.mode == "named" and not chosen and all(tool.name != choice.name for tool in plan.server_tools):
         plan.report(codes.CHOICE_UNKNOWN_TOOL, f"The tool choice names {choice.name!r}, which is no tool.", **place)
-    elif choice.mode == "required" and not tools:
+    elif choice.mode == "required" and not (tools or plan.server_tools):
         plan.report(codes.CHOICE_UNKNOWN_TOOL, "A call is required, but there are no tools.", **place)
-    if not tools or choice.mode == "auto":
+    if not (tools or plan.server_tools) or choice.mode == "auto":
         return tools
     if choice.mode in modes:
         name = plan.tool_aliases.get(choice.name or "", choice.name or "") if choice.mode == "named" else None
@@ -51,6 +98,7 @@ def _plan_choice(conversation: Conversation, plan: Plan) -> list[Tool]:
     has_calls = any(isinstance(part, ToolCall) for message in conversation.messages for part in message.parts)
     if choice.mode == "none" and not (has_calls and plan.profile.history_needs_tools):
         plan.report(codes.CHOICE_APPROXIMATED, f"{lack}, so no tools are sent.", **place)
+        plan.server_tools = []
         return []
     if choice.mode != "named" or not chosen:
         plan.report(codes.CHOICE_NOT_SENT, f"{lack}, so the model decides whether to call a tool.", **place)
@@ -65,36 +113,23 @@ def _plan_choice(conversation: Conversation, plan: Plan) -> list[Tool]:
 
 def _plan_schemas(tools: list[Tool], plan: Plan) -> list[tuple[JsonObject | None, bool]]:
     """Each tool's schema as it is sent, and whether it is sent strict."""
-    profile = plan.profile
-    strict = plan.target.strict and profile.strict_schema_rules is not None
-    if plan.target.strict and not strict:
-        plan.report(codes.STRICT_NOT_SENT, f"{plan.label} has no strict mode here.")
+    strictness = plan_strictness(tools, plan.target)
+    _report_strictness(strictness, plan)
     if plan.target.as_authored:
-        return [(tool.parameters or None, strict) for tool in tools]
-    translated = [_translate(tool, profile.schema_rules, plan) for tool in tools]
-    misfits = [tool.name for tool, result in zip(tools, translated, strict=True) if not result.strict_ok]
+        return [(tool.parameters or None, strict) for tool, strict in zip(tools, strictness.wanted, strict=True)]
     schemas: list[tuple[JsonObject | None, bool]] = []
-    enforced: list[TranslatedSchema] = []
-    for tool, result in zip(tools, translated, strict=True):
-        relaxed = strict and (bool(misfits) if profile.strict_scope == "request" else not result.strict_ok)
-        if not relaxed:
-            enforced.append(result)
-        elif result.strict_ok:
-            message = (
-                f"{tool.name!r} is sent without strict mode, which is all or nothing here: {misfits[0]!r} is unfit."
-            )
-            plan.report(codes.STRICT_NOT_SENT, message, tool=tool.name)
-            result = _translate(tool, profile.lenient_schema_rules, plan)
+    for tool, (rules_id, strict) in zip(tools, strictness.choices, strict=True):
+        is_omitted = not tool.parameters and not plan.profile.needs_parameters
+        result = TranslatedSchema("null") if is_omitted else translate_schema(tool, rules_id)
         plan.findings += result.findings
-        schemas.append((result.schema, strict and not relaxed))
-    plan.findings += check_request_budget(enforced, profile.schema_rules)
+        schemas.append((result.schema, strict))
     return schemas
 
 
-def _translate(tool: Tool, rules_id: str, plan: Plan) -> TranslatedSchema:
-    if not tool.parameters and not plan.profile.needs_parameters:
-        return TranslatedSchema("null")
-    return translate_schema(tool, rules_id)
+def _report_strictness(strictness: StrictPlan, plan: Plan) -> None:
+    if plan.target.strict and plan.profile.strict_schema_rules is None:
+        plan.report(codes.STRICT_NOT_SENT, f"{plan.label} has no strict mode here.")
+    plan.findings += strictness.findings
 
 
 def _plan_tool(tool: Tool, schema: JsonObject | None, strict: bool, plan: Plan) -> PlannedTool:
@@ -120,10 +155,13 @@ def _plan_hints(tool: Tool, plan: Plan) -> JsonObject:
         field = next((known for known in (name, *_SAME_HINT.get(name, ())) if known in plan.profile.tool_hints), None)
         if field:
             sent[field] = value
-        elif name != "strict":
+        elif name not in ("strict", IN_HISTORY):
             unsent.append(f"`{name}`")
-        elif value is True and not plan.target.strict:
-            message = f"{tool.name!r} is marked `strict`, but the target's own strict setting decides, and it is off."
+        elif name == "strict" and value is True and not (plan.target.strict or takes_strict_marks(plan.profile)):
+            reason = "has no strict mode here"
+            if plan.profile.strict_schema_rules:
+                reason = "has one strict switch for all tools, and it is off"
+            message = f"{tool.name!r} is marked `strict`, but {plan.label} {reason}."
             plan.report(codes.HINT_NOT_SENT, message, tool=tool.name)
     if unsent:
         message = f"{plan.label} has no field here for {', '.join(unsent)} of {tool.name!r}."

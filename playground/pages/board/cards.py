@@ -24,7 +24,6 @@ _VERDICTS = {
     "malformed-arguments": ("not JSON", "error"),
     "schema-violation": ("breaks schema", "error"),
 }
-_FREE_FORM_TYPES = ("custom", "custom_tool_call")
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ class Card:
             return "faulty", "error"
         if self.is_mismatched:
             return "unverified", "warning"
-        if self.call.opaque.get("type") in _FREE_FORM_TYPES:
+        if self.call.is_free_form:
             return "free text", "plain"
         if "arguments-unchecked" in codes:
             return "unchecked", "plain"

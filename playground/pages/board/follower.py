@@ -10,7 +10,6 @@ from playground.pages.board.cards import PREVIEW_CHARACTERS, Card, ValueRow, car
 from playground.pages.support.responses import partial
 from playground.runs.models import Exchange
 from playground.runs.progress import Block, Progress
-from translators.conversation import Conversation
 from translators.decoding import Decoder
 from translators.events import ArgumentsDelta, ReasoningDelta, TextDelta
 
@@ -38,7 +37,7 @@ class Follower:
     def __init__(self, exchange: Exchange) -> None:
         """Make it in a thread. It reads the request's tools here, so that it never reads on the event loop."""
         self.offset = 0
-        tools_only = Conversation(tools=exchange.conversation.tools)
+        tools_only = exchange.conversation.only_tools()
         self._exchange = Exchange(id=exchange.id, target=exchange.target).with_values(conversation=tools_only)
         self._decoder: Decoder | None = None
         self._progress = Progress()

@@ -44,6 +44,13 @@ class LaneForm(forms.Form):
     legacy_functions = forms.BooleanField(required=False)
     recover_leaked_calls = forms.BooleanField(required=False)
     ask_for_native_calls = forms.BooleanField(required=False)
+    betas = forms.RegexField(
+        r"\A[A-Za-z0-9_., -]*\Z",
+        max_length=2000,
+        required=False,
+        strip=True,
+        error_messages={"invalid": "Enter the features' names, separated by commas."},
+    )
     profile_overrides = JsonObjectField(required=False)
 
     def __init__(self, data: Any, lane: Lane, endpoints: dict[str, Endpoint]) -> None:

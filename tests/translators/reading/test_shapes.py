@@ -27,7 +27,13 @@ RECORDED = Path(__file__).resolve().parents[4] / "shared/recordings/tools"
         {"model": "m", "messages": [], "tools": [NESTED], "tool_choice": {"type": "function", "function": NAMED}},
         {"messages": [], "functions": [FLAT]},
         {"input": "hi", "tools": [{"type": "function", **FLAT}]},
-        {"tools": [{"type": "namespace", "name": "maths", "tools": [FLAT]}]},
+        {"maths": {"tools": [FLAT]}},
+        {
+            "mcpServers": {
+                "maths": {"command": "maths", "tools": {"add": {"description": "Adds.", "parameters": SCHEMA}}}
+            }
+        },
+        {"maths": [FLAT], "idle": []},
         {"tools": [{"type": "custom", **NAMED, "input_schema": SCHEMA}]},
         {"contents": [], "tools": [{"functionDeclarations": [FLAT]}], "toolConfig": {"functionCallingConfig": {}}},
         {"tools": {"function_declarations": [NAMED | {"parameters_json_schema": SCHEMA, "parameters": None}]}},
@@ -42,6 +48,13 @@ def test_every_shape_gives_the_same_tool(value):
     tools = read_tool_definitions(value)
     assert (list(tools), tools.findings) == ([ADD], ())
     assert json.dumps(tools[0].parameters) == json.dumps(SCHEMA)
+
+
+def test_tools_keep_their_namespace_and_may_share_a_name_across_namespaces():
+    groups = [{"type": "namespace", "name": name, "description": "Sums.", "tools": [FLAT]} for name in ("old", "new")]
+    tools = read_tool_definitions({"tools": groups})
+    assert ([tool.namespace for tool in tools], tools.findings) == (["old", "new"], ())
+    assert tools[0].hints == {"namespace": {"name": "old", "description": "Sums."}}
 
 
 @pytest.mark.parametrize(

@@ -84,11 +84,7 @@ CASES = [
     (CHAT, messages(calls("a", arguments={}), answer("a")), ["wrong-shape /messages/1/tool_calls/0"]),
     (CHAT, messages(calls("a", arguments="{}{}"), answer("a")), ["unparsed-arguments /messages/1/tool_calls/0"]),
     (CHAT, messages(calls("a"), answer("a", {"b": 1})), ["wrong-shape /messages/2/content"]),
-    (
-        Target("openai-chat", "mistral"),
-        messages(calls("a" * 9), answer("a" * 9), HI),
-        ["wrong-shape /messages/3/content"],
-    ),
+    (Target("openai-chat", "mistral"), messages(calls("a" * 9), answer("a" * 9), HI), []),
     (
         Target("openai-chat", "deepseek"),
         messages(calls("a"), answer("a")),
@@ -108,7 +104,7 @@ CASES = [
     (GEMINI, {"contents": [HI_GEMINI, *STEP]}, ["missing-signature /contents/1/parts/0"]),
     (GEMINI, {"contents": [HI_GEMINI, *STEP, HI_GEMINI]}, []),
     (Target("gemini", model="gemini-2.5-pro"), {"contents": [HI_GEMINI, *STEP]}, []),
-    (CHAT, messages(model="gpt-6-luna", tools=[nested()]), ["tools-with-reasoning"]),
+    (CHAT, messages(model="gpt-6-luna", max_tokens=None, tools=[nested()]), ["tools-with-reasoning"]),
     (
         CHAT,
         messages(tools=[nested(strict=True, parameters=SCHEMA | {"additionalProperties": False})]),

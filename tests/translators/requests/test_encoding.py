@@ -39,6 +39,8 @@ FREE_FORM = Tool(name="store", parameters={"type": "object", "properties": {"any
         (Target("gemini-interactions"), "/generation_config", {"stream_function_call_arguments": True}),
         (Target("ollama", reasoning_effort="none"), "/think", False),
         (Target("cohere", strict=True), "/strict_tools", True),
+        (Target(CONVERSE, model="amazon.nova-2-lite", reasoning_effort="low"), "/outputConfig", {"effort": "low"}),
+        (Target(CONVERSE, model="claude-opus-4-8", reasoning_effort="max"), "/outputConfig", {"effort": "max"}),
     ],
 )
 def test_settings_go_where_the_target_reads_them(target, pointer, expected):
@@ -62,7 +64,7 @@ def test_settings_go_where_the_target_reads_them(target, pointer, expected):
         (CLAUDE, ["forced-choice-refused"]),
         (dataclasses.replace(CLAUDE, model="claude-sonnet-4-6", reasoning_effort="low"), []),
         (Target(CONVERSE, model="global.anthropic.claude-sonnet-5-5"), ["forced-choice-refused"]),
-        (Target(CONVERSE, model="amazon.nova-pro", reasoning_effort="low"), ["setting-not-sent"]),
+        (Target(CONVERSE, model="amazon.nova-pro", reasoning_effort="none"), ["setting-not-sent"]),
         (Target("gemini", model="gemini-4-neon", temperature=1), ["setting-refused"]),
         (Target("gemini", legacy_functions=True), ["setting-not-sent"]),
         (Target("gemini", profile_overrides={"colour": "red"}), ["setting-not-sent"]),
@@ -105,16 +107,16 @@ def test_extra_json_merges_replaces_and_removes():
     assert "stream" not in sent.body
     assert (sent.body["thinking"], sent.body["max_tokens"]) == ({"type": "enabled"}, 1)
     assert sent.body["output_config"] == {"effort": "low", "format": None}
-    assert codes(sent.findings) == ["field-overridden"] * 3
+    assert codes(sent.findings) == ["field-overridden"] * 3 + ["thinking-conflict"]
 
 
 def test_hints_are_sent_where_taken_and_reported_where_not():
-    hints = {"defer_loading": True, "annotations": {}, "outputSchema": {"type": "object"}, "strict": True}
+    hints = {"async": True, "annotations": {}, "outputSchema": {"type": "object"}}
     sent = encode_request(chat(tools=(TIDE.model_copy(update={"hints": hints}),)), Target(RESPONSES))
     tool = sent.body["tools"][0]
-    assert (tool["defer_loading"], tool["output_schema"], "annotations" in tool) == (True, {"type": "object"}, False)
-    assert [(f.code, f.tool) for f in sent.findings] == [("hint-not-sent", "get_tide")] * 2
-    assert "`annotations`" in sent.findings[1].message
+    assert (tool["async"], tool["output_schema"], "annotations" in tool) == (True, {"type": "object"}, False)
+    assert [(f.code, f.tool) for f in sent.findings] == [("hint-not-sent", "get_tide")]
+    assert "`annotations`" in sent.findings[0].message
 
 
 def test_a_tool_that_cannot_be_strict_is_sent_without():
@@ -194,12 +196,14 @@ def test_an_older_gemini_gets_no_placeholder():
     )
 
 
-def test_mistral_gets_a_turn_between_a_result_and_the_user():
+def test_a_turn_is_put_between_a_result_and_the_user_only_where_that_is_refused():
     history = chat(*one_call(call("abcdefghi")).messages, said("user", "And?"))
     sent = encode_request(history, Target(CHAT, "mistral"))
-    assert [message["role"] for message in sent.body["messages"]] == ["user", "assistant", "tool", "assistant", "user"]
+    assert [message["role"] for message in sent.body["messages"]] == ["user", "assistant", "tool", "user"]
+    assert (codes(sent.findings), "stream_options" in sent.body) == ([], False)
+    sent = encode_request(history, Target(CONVERSE, model="us.meta.llama4-maverick"))
+    assert [message["role"] for message in sent.body["messages"]] == ["user", "assistant", "user", "assistant", "user"]
     assert codes(sent.findings) == ["text-added"]
-    assert "stream_options" not in sent.body
 
 
 def test_an_issuer_gets_its_own_id_back_whatever_its_form():

@@ -175,15 +175,14 @@ def test_what_is_left_out_is_said_with_its_place():
         "messages": [
             {"role": "system", "content": [IMAGE]},
             HI | {"name": "ann"},
-            {"role": "assistant", "tool_calls": [{"id": "c", "type": "custom", "custom": {}}]},
-            {"role": "tool", "tool_call_id": "c", "content": "ok"},
+            {"role": "assistant", "content": ""},
         ],
         "tools": [{"type": "web_search"}],
-        "tool_choice": {"type": "web_search"},
+        "tool_choice": {"type": "file_search"},
     }
     conversation = parse_request(body, Target("openai-chat"))
     assert outline(conversation) == [("user", ["text"])]
-    places = ["/messages/0/content/0", "/messages/1/name", "/messages/2/tool_calls/0", "/tool_choice", "/tools/0"]
+    places = ["/messages/0/content/0", "/messages/1/name", "/messages/2", "/tool_choice"]
     assert [finding.pointer for finding in conversation.findings] == places
 
 

@@ -67,7 +67,7 @@ def test_gemini_array_without_items():
 def test_gemini_call_without_its_signature():
     body = {"contents": [{"role": "model", "parts": [{"functionCall": {"name": "hoist_sail", "args": {}}}]}]}
     sent = encode_request(parse_request(body, GEMINI), GEMINI)
-    assert sent.body["contents"][0]["parts"][0]["thoughtSignature"] == "skip_thought_signature_validator"
+    assert sent.body["contents"][1]["parts"][0]["thoughtSignature"] == "skip_thought_signature_validator"
     assert "signature-replaced" in codes(sent.findings)
 
 

@@ -116,6 +116,7 @@ def test_every_recorded_history_passes_at_home_and_in_every_other_dialect():
     failures = {}
     for (name, conversation, home), dialect in itertools.product(recorded_histories(), WITH_SDK):
         target = home if dialect == home.dialect else Target(dialect, model="m")
-        if found := problems(conversation, target):
+        # Server tools go back as they came, and some have only a beta type.
+        if found := problems(conversation.model_copy(update={"server_tools": ()}), target):
             failures[name, dialect] = found
     assert failures == {}

@@ -4,23 +4,24 @@ from typing import Any
 
 from translators.findings import request_codes as codes
 from translators.parts import Part, Text, ToolCall, ToolResult
-from translators.request_codec.plan import Plan, PlannedTool, Spelled, thinking_budget
+from translators.request_codec.plan import Plan, PlannedTool, thinking_budget
 from translators.request_codec.wire import as_text, present
 from translators.values import JsonObject
 
 DEFAULT_MAX_TOKENS = 4096
 # The last version that takes sampling parameters.
 SAMPLING_VERSION = "2023-06-01"
+SAMPLING_FIELDS = ("temperature", "top_p", "top_k")
 
 
-def encode_body(plan: Plan) -> Spelled:
+def encode_body(plan: Plan) -> JsonObject:
     target = plan.target
     thinking = thinking_fields(plan)
     body: JsonObject = {"model": target.model, "max_tokens": _max_tokens(plan, thinking), **present(system=plan.system)}
     body["messages"] = [{"role": role, "content": _content(blocks)} for role, blocks in plan.alternating(_block)]
-    body |= present(tools=list(map(_tool, plan.tools)), tool_choice=tool_choice(plan), temperature=target.temperature)
-    body |= thinking | {"stream": target.stream}
-    return Spelled(body, "/tools/{}/input_schema", {"anthropic-version": _version(plan, body)})
+    tools = plan.beside_server_tools(list(map(_tool, plan.tools)))
+    body |= present(tools=tools, tool_choice=tool_choice(plan), temperature=target.temperature)
+    return body | thinking | {"stream": target.stream}
 
 
 def tool_choice(plan: Plan) -> JsonObject:
@@ -57,9 +58,9 @@ def _max_tokens(plan: Plan, thinking: JsonObject) -> int:
     return limit
 
 
-def _version(plan: Plan, body: JsonObject) -> str:
-    version, fields = plan.profile.api_version, body | plan.target.extra_body
-    if version == SAMPLING_VERSION or all(fields.get(name) is None for name in ("temperature", "top_p", "top_k")):
+def choose_version(plan: Plan, body: JsonObject) -> str:
+    version = plan.profile.api_version
+    if version == SAMPLING_VERSION or all(body.get(name) is None for name in SAMPLING_FIELDS):
         return version
     message = f"API version {version} refuses sampling parameters, so the request asks for {SAMPLING_VERSION}."
     plan.report(codes.SETTING_SUPPLIED, message)

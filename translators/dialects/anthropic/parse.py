@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from translators.dialects.openai_chat.parse import has_strict_tool
 from translators.parts import Reasoning
+from translators.profile_fields import Profile
 from translators.request_codec.reader import RequestReader, Role
 from translators.request_codec.wire import discard, take
 from translators.untyped import as_object, as_string, fields_beside
@@ -17,7 +17,7 @@ _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "
 
 def read_body(body: JsonObject, reader: RequestReader) -> None:
     reader.add_content("system", body.get("system"), "/system")
-    for message, pointer in reader.objects(body.get("messages"), "/messages"):
+    for message, pointer in reader.messages_in(body.get("messages"), "/messages"):
         role = start_message(message, pointer, reader)
         for block, place in reader.blocks(message.get("content"), f"{pointer}/content"):
             _read_block(role, block, place, reader)
@@ -36,6 +36,8 @@ def start_message(message: JsonObject, pointer: str, reader: RequestReader) -> R
 
 def _read_block(role: Role, block: JsonObject, pointer: str, reader: RequestReader) -> None:
     kind = block.get("type")
+    if (kind, role) in (("tool_use", "user"), ("tool_result", "assistant")):
+        reader.wrong(f"A `{kind}` block cannot stand in a message whose role is `{role}`.", pointer)
     if kind == "tool_use":
         opaque = fields_beside(block, "type", "id", "name", "input")
         reader.add_call(block.get("id"), block.get("name"), block.get("input"), pointer, opaque)
@@ -43,6 +45,8 @@ def _read_block(role: Role, block: JsonObject, pointer: str, reader: RequestRead
         if not isinstance(block.get("content"), str | list | None):
             reader.wrong("A result's content must be a string or blocks; serialise the JSON.", f"{pointer}/content")
         fields = reader.result_content(block.get("content"), "content")
+        if block.get("status") is not None and block.get("is_error") is not None:
+            reader.wrong("A result takes `status` or `is_error`, not both.", pointer)
         rest = fields_beside(block, "type", "tool_use_id", "content", "is_error")
         failed = block.get("is_error") is True or rest.get("status") == "failed"
         discard(rest, "status", "failed")
@@ -75,9 +79,8 @@ def take_effort(fields: JsonObject) -> str | None:
     return None
 
 
-def take_settings(rest: JsonObject) -> JsonObject:
+def take_settings(rest: JsonObject, profile: Profile) -> JsonObject:
     return {
-        "strict": has_strict_tool(rest.get("tools")),
         "max_tokens": take(rest, "max_tokens", int),
         "temperature": take(rest, "temperature", int, float),
         "reasoning_effort": take_effort(rest),

@@ -1,13 +1,9 @@
 """What shared code knows about Messages."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from translators.dialects.anthropic import decode, encode, parse
-from translators.findings import Finding
-from translators.findings import request_codes as codes
+from translators.dialects.anthropic import check, decode, encode, parse
 from translators.request_codec import tool_shapes
-from translators.request_codec.reader import RequestReader
 from translators.routes import Route
 from translators.specification import Dialect, Likeness, Listing, RequestMarks, Signing, ToolForm
 from translators.untyped import as_object
@@ -33,11 +29,6 @@ def _takes_choice(choice: Any) -> bool:
     return fields.get("type") in ("auto", "none", "any") or (fields.get("type") == "tool" and "name" in fields)
 
 
-def _check_max_tokens(body: JsonObject, reader: RequestReader) -> Iterator[Finding]:
-    if reader.target.max_tokens is None:
-        yield codes.WRONG_SHAPE.found("This endpoint needs `max_tokens`.")
-
-
 DIALECT = Dialect(
     "anthropic",
     "Anthropic Messages",
@@ -49,6 +40,9 @@ DIALECT = Dialect(
         adds_version=True,
     ),
     key_header=("x-api-key", ""),
+    beta_header="anthropic-beta",
+    version_header="anthropic-version",
+    choose_version=encode.choose_version,
     listing=Listing(query="limit=1000", cursor_parameter="after_id"),
     encode_body=encode.encode_body,
     parser=parse,
@@ -68,6 +62,7 @@ DIALECT = Dialect(
         "call_id_pattern": "[A-Za-z0-9_-]+",
         "has_parallel_switch": True,
         "has_error_flag": True,
+        "joins_messages": True,
         "tool_hints": ("cache_control", "defer_loading", "eager_input_streaming", "input_examples", "allowed_callers"),
     },
     tool_form=ToolForm(
@@ -75,6 +70,6 @@ DIALECT = Dialect(
         choice_example='{"type": "auto"}, {"type": "none"}, {"type": "any"} or {"type": "tool", "name"}',
         takes_choice=_takes_choice,
     ),
-    checks=(_check_max_tokens,),
+    checks=(check.check_messages, check.check_cache_marks, check.check_deferred_tools, check.check_settings),
     signing=Signing(fields=("signature",), sealed_types=("redacted_thinking",)),
 )

@@ -3,34 +3,38 @@
 from translators.dialects.anthropic import encode as claude
 from translators.findings import request_codes as codes
 from translators.parts import Part, Text, ToolCall, ToolResult
-from translators.request_codec.plan import Plan, PlannedTool, Spelled
+from translators.request_codec.plan import Plan, PlannedTool
 from translators.request_codec.wire import as_text, present
 from translators.values import JsonObject
 
 
-def encode_body(plan: Plan) -> Spelled:
+def encode_body(plan: Plan) -> JsonObject:
     target = plan.target
     native = _native_fields(plan)
     body = present(system=[{"text": plan.system}] if plan.system else None)
     body["messages"] = [{"role": role, "content": blocks} for role, blocks in plan.alternating(_block)]
     choice = {"required": {"any": {}}, "named": {"tool": {"name": plan.choice.name}}}.get(plan.choice.mode)
+    tools = plan.beside_server_tools(list(map(_tool, plan.tools)))
     body |= present(
-        toolConfig=present(tools=list(map(_tool, plan.tools)), toolChoice=None if "tool_choice" in native else choice),
+        toolConfig=present(tools=tools, toolChoice=None if "tool_choice" in native else choice),
         inferenceConfig=present(maxTokens=target.max_tokens, temperature=target.temperature),
+        outputConfig=native.pop("output_config", None),
         additionalModelRequestFields=native,
     )
-    return Spelled(body, "/toolConfig/tools/{}/toolSpec/inputSchema/json")
+    return body
 
 
 def _native_fields(plan: Plan) -> JsonObject:
-    """What Converse has no field for, in the model's own words."""
+    """What Converse has no field for, in the model's own words, and the effort as `output_config`."""
     if plan.profile.takes_claude_fields:
         needed = plan.choice.mode == "none" or plan.parallel_calls is not None
         return present(tool_choice=claude.tool_choice(plan) if needed else None) | claude.thinking_fields(plan)
-    if plan.target.reasoning_effort:
+    effort = plan.target.reasoning_effort
+    if effort == "none":
         hint = "Put the model's own field under `additionalModelRequestFields` in the extra JSON."
-        plan.report(codes.SETTING_NOT_SENT, "Converse has no reasoning effort for this model.", hint=hint)
-    return {}
+        plan.report(codes.SETTING_NOT_SENT, "Converse has no switch to turn this model's reasoning off.", hint=hint)
+        return {}
+    return present(output_config=present(effort=effort))
 
 
 def _tool(tool: PlannedTool) -> JsonObject:

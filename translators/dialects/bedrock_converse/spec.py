@@ -1,7 +1,7 @@
 """What shared code knows about Converse."""
 
 from translators.dialects.anthropic.spec import CONTENT_BLOCK_TRAITS
-from translators.dialects.bedrock_converse import decode, encode, parse
+from translators.dialects.bedrock_converse import check, decode, encode, parse
 from translators.request_codec import tool_shapes
 from translators.routes import Route
 from translators.specification import Dialect, Likeness, Listing, RequestMarks, Signing, ToolForm
@@ -51,5 +51,6 @@ DIALECT = Dialect(
         "history_needs_tools": True,
     },
     tool_form=ToolForm(tool_shapes.TOOL_SPEC, choice_example="`toolConfig.toolChoice`"),
+    checks=(check.check_messages, check.check_tools, check.check_settings),
     signing=Signing(fields=("signature", "redactedContent")),
 )

@@ -2,25 +2,24 @@
 
 from translators.dialects.openai_chat import encode as chat
 from translators.findings import request_codes as codes
-from translators.request_codec.plan import Plan, Spelled, Turn, thinking_budget
+from translators.request_codec.plan import Plan, Turn, thinking_budget
 from translators.request_codec.wire import present
 from translators.untyped import fields_beside
 from translators.values import JsonObject
 
 
-def encode_body(plan: Plan) -> Spelled:
+def encode_body(plan: Plan) -> JsonObject:
     target = plan.target
     messages = chat.system_messages(plan) + [message for turn in plan.turns for message in _messages(turn)]
     settings = present(
-        tools=[{"type": "function", "function": chat.function_of(tool)} for tool in plan.tools],
+        tools=plan.beside_server_tools([{"type": "function", "function": chat.function_of(t)} for t in plan.tools]),
         tool_choice=None if plan.choice.mode == "auto" else plan.choice.mode.upper(),
         strict_tools=plan.strict or None,
         max_tokens=target.max_tokens,
         temperature=target.temperature,
         thinking=_thinking(plan),
     )
-    body = {"model": target.model, "messages": messages, **settings, "stream": target.stream}
-    return Spelled(body, "/tools/{}/function/parameters")
+    return {"model": target.model, "messages": messages, **settings, "stream": target.stream}
 
 
 def _thinking(plan: Plan) -> JsonObject:

@@ -4,7 +4,7 @@ from translators.dialects.cohere import decode, encode, parse
 from translators.dialects.openai_chat.spec import count_chat_marks, is_nested_tool
 from translators.routes import Route
 from translators.specification import Dialect, Likeness, Listing, RequestMarks, ToolForm
-from translators.untyped import as_object
+from translators.untyped import as_object, as_string
 from translators.values import JsonObject
 
 _CHOICES = ("REQUIRED", "NONE")
@@ -43,6 +43,9 @@ DIALECT = Dialect(
         "tool_name_start": "A-Za-z_",
         "tool_choices": ("auto", "none", "required"),
         "takes_arguments_as_text": True,
+        "system_as_message": True,
     },
-    tool_form=ToolForm(choice_example='"REQUIRED" or "NONE"', takes_choice=lambda choice: choice in _CHOICES),
+    tool_form=ToolForm(
+        choice_example='"REQUIRED" or "NONE"', takes_choice=lambda choice: as_string(choice).upper() in _CHOICES
+    ),
 )

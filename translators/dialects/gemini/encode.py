@@ -2,26 +2,25 @@
 
 from translators.findings import request_codes as codes
 from translators.parts import Part, Text, ToolCall, ToolResult
-from translators.request_codec.plan import Plan, PlannedTool, Spelled, thinking_budget
+from translators.request_codec.plan import Plan, PlannedTool, thinking_budget
 from translators.request_codec.wire import as_text, objects_in, present
 from translators.values import JsonObject
 
 
-def encode_body(plan: Plan) -> Spelled:
+def encode_body(plan: Plan) -> JsonObject:
     target, field = plan.target, plan.profile.gemini_schema_field
     body = present(systemInstruction={"parts": [{"text": plan.system}]} if plan.system else None)
     body["contents"] = [
         {"role": "model" if turn.role == "assistant" else "user", "parts": [_part(part, plan) for part in turn.parts]}
         for turn in plan.turns
     ]
-    if plan.tools:
-        body["tools"] = [{"functionDeclarations": [_declaration(tool, field) for tool in plan.tools]}]
+    declared = [{"functionDeclarations": [_declaration(tool, field) for tool in plan.tools]}] if plan.tools else []
+    body |= present(tools=plan.beside_server_tools(declared))
     if mode := calling_mode(plan):
         names = [plan.choice.name] if plan.choice.mode == "named" else None
         body["toolConfig"] = {"functionCallingConfig": present(mode=mode.upper(), allowedFunctionNames=names)}
     config = present(maxOutputTokens=target.max_tokens, temperature=target.temperature, thinkingConfig=_thinking(plan))
-    pointer = "/tools/0/functionDeclarations/{}/" + field
-    return Spelled(body | present(generationConfig=config), pointer)
+    return body | present(generationConfig=config)
 
 
 def calling_mode(plan: Plan) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from translators.parts import Reasoning
+from translators.profile_fields import Profile
 from translators.request_codec.reader import RequestReader, Role
 from translators.request_codec.wire import discard, take
 from translators.untyped import as_list, as_object, as_string, fields_beside
@@ -26,8 +27,13 @@ def read_body(body: JsonObject, reader: RequestReader) -> None:
     for content, pointer in _objects(body.get(instruction), f"/{instruction}", reader):
         for part, place in _parts(content, pointer, reader):
             reader.add_block("system", part, place)
-    for content, pointer in _objects(body.get("contents"), "/contents", reader):
+    contents = body.get("contents")
+    is_list = isinstance(contents, list)
+    for content, pointer in (
+        reader.messages_in(contents, "/contents") if is_list else _objects(contents, "/contents", reader)
+    ):
         role = reader.start_message(content, pointer, _ROLES)
+        reader.leave_out_rest(content, pointer, "role", "parts", "text")
         for part, place in _parts(content, pointer, reader):
             _read_part(role, camel_keys(part), place, reader)
     config = camel_keys(camel_keys(camel_keys(body).get("toolConfig")).get("functionCallingConfig"))
@@ -58,6 +64,9 @@ def _read_part(role: Role, part: JsonObject, pointer: str, reader: RequestReader
         reader.add_call(
             call.get("id"), call.get("name"), call.get("args"), pointer, fields_beside(part, "functionCall")
         )
+        reader.leave_out_rest(
+            call, f"{pointer}/functionCall", "id", "name", "args", "thoughtSignature", "thought_signature"
+        )
     elif isinstance(result := part.get("functionResponse"), dict):
         response = result.get("response")
         if not isinstance(response, dict) or not result.get("name"):
@@ -70,13 +79,14 @@ def _read_part(role: Role, part: JsonObject, pointer: str, reader: RequestReader
             "opaque": fields_beside(result, "id", "name", "response"),
         }
         reader.add_result(result.get("id"), result.get("name"), pointer, **fields)
+        reader.leave_out_rest(part, pointer, "functionResponse")
     elif part.get("thought") and role == "assistant":
         reader.add(role, Reasoning(text=as_string(part.get("text")), opaque=part), pointer)
     else:
         reader.add_block(role, fields_beside(part), pointer)
 
 
-def take_settings(rest: JsonObject) -> JsonObject:
+def take_settings(rest: JsonObject, profile: Profile) -> JsonObject:
     fields = camel_keys(rest)
     rest.clear()
     rest |= fields

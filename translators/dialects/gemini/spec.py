@@ -1,6 +1,6 @@
 """What shared code knows about generateContent."""
 
-from translators.dialects.gemini import decode, encode, parse
+from translators.dialects.gemini import check, decode, encode, parse
 from translators.request_codec import tool_shapes
 from translators.routes import Route
 from translators.specification import Dialect, Likeness, Listing, Signing, ToolForm
@@ -15,6 +15,7 @@ GEMINI_TRAITS: JsonObject = {
     "tool_name_start": "A-Za-z_",
     "tool_name_length": 128,
     "max_tools": 512,
+    "strict_scope": "request",
     "needs_call_signature": True,
     "has_error_flag": True,
     "takes_system_messages": False,
@@ -45,12 +46,13 @@ DIALECT = Dialect(
     reply_likeness=_reply_likeness,
     traits={
         **GEMINI_TRAITS,
-        "needs_description": True,
+        "joins_messages": True,
         "needs_call_ids": False,
         "refused_efforts": ("xhigh", "max"),
         "tool_hints": ("behavior", "response", "responseJsonSchema"),
     },
     schema_field_rules={"parameters": "gemini-openapi"},
     tool_form=ToolForm(tool_shapes.DECLARED, choice_example="`toolConfig.functionCallingConfig`"),
+    checks=(check.check_contents, check.check_settings),
     signing=Signing(fields=("thoughtSignature",), placeholder={"thoughtSignature": SKIP_SIGNATURE}),
 )

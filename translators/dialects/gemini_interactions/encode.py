@@ -5,12 +5,12 @@ from typing import Any
 from translators.dialects.gemini.encode import calling_mode
 from translators.dialects.openai_chat.encode import function_of
 from translators.parts import Part, Text, ToolCall, ToolResult
-from translators.request_codec.plan import Plan, Spelled, Turn
+from translators.request_codec.plan import Plan, Turn
 from translators.request_codec.wire import as_text, present
 from translators.values import JsonObject
 
 
-def encode_body(plan: Plan) -> Spelled:
+def encode_body(plan: Plan) -> JsonObject:
     target = plan.target
     config = present(
         tool_choice=_tool_choice(plan),
@@ -23,8 +23,10 @@ def encode_body(plan: Plan) -> Spelled:
     body: JsonObject = {"model": target.model, **present(system_instruction=plan.system)}
     body["input"] = [step for turn in plan.turns for step in _steps(turn)]
     tools = [{"type": "function", **function_of(tool), **tool.hints} for tool in plan.tools]
-    body |= present(tools=tools, generation_config=config) | {"store": False, "stream": target.stream}
-    return Spelled(body, "/tools/{}/parameters")
+    body |= present(tools=plan.beside_server_tools(tools), generation_config=config)
+    if not target.extra_body.get("background"):
+        body["store"] = False
+    return body | {"stream": target.stream}
 
 
 def _tool_choice(plan: Plan) -> Any:

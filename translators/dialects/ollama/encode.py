@@ -2,22 +2,21 @@
 
 from translators.dialects.openai_chat.encode import function_of, reasoning_fields, system_messages
 from translators.parts import Native, Text
-from translators.request_codec.plan import Plan, Spelled, Turn
+from translators.request_codec.plan import Plan, Turn
 from translators.request_codec.wire import as_text, present
 from translators.untyped import as_list
 from translators.values import JsonObject
 
 
-def encode_body(plan: Plan) -> Spelled:
+def encode_body(plan: Plan) -> JsonObject:
     target = plan.target
     messages = system_messages(plan) + [message for turn in plan.turns for message in _messages(turn)]
     settings = present(
-        tools=[{"type": "function", "function": function_of(tool)} for tool in plan.tools],
+        tools=plan.beside_server_tools([{"type": "function", "function": function_of(tool)} for tool in plan.tools]),
         think=False if target.reasoning_effort == "none" else target.reasoning_effort,
         options=present(num_predict=target.max_tokens, temperature=target.temperature),
     )
-    body = {"model": target.model, "messages": messages, **settings, "stream": target.stream}
-    return Spelled(body, "/tools/{}/function/parameters")
+    return {"model": target.model, "messages": messages, **settings, "stream": target.stream}
 
 
 def _messages(turn: Turn) -> list[JsonObject]:

@@ -2,6 +2,7 @@
 
 from translators.dialects.openai_chat.parse import ROLES, read_message
 from translators.parts import Native
+from translators.profile_fields import Profile
 from translators.request_codec.reader import RequestReader
 from translators.request_codec.wire import take
 from translators.untyped import fields_beside
@@ -12,7 +13,7 @@ CONVERSATION_FIELDS: tuple[str, ...] = ("messages", "tools")
 
 
 def read_body(body: JsonObject, reader: RequestReader) -> None:
-    for message, pointer in reader.objects(body.get("messages"), "/messages"):
+    for message, pointer in reader.messages_in(body.get("messages"), "/messages"):
         role = reader.start_message(message, pointer, ROLES)
         images = message.get("images") if role in ("user", "assistant") else None
         read_message(role, fields_beside(message, "images") if images else message, pointer, reader, ("thinking",))
@@ -20,10 +21,11 @@ def read_body(body: JsonObject, reader: RequestReader) -> None:
             reader.add(role, Native(kind="images", opaque={"images": images}), f"{pointer}/images")
 
 
-def take_settings(rest: JsonObject) -> JsonObject:
+def take_settings(rest: JsonObject, profile: Profile) -> JsonObject:
     switched_off = rest.get("think") is False
     effort = take(rest, "think", bool if switched_off else str)
     return {
+        "strict": False,
         "stream": rest.get("stream") is not False,
         "max_tokens": take(rest, "options.num_predict", int),
         "temperature": take(rest, "options.temperature", int, float),

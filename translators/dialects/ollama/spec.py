@@ -3,7 +3,7 @@
 from translators.dialects.ollama import decode, encode, parse
 from translators.dialects.openai_chat.spec import has_chat_role, is_nested_tool
 from translators.routes import Route
-from translators.specification import Dialect, Likeness, Listing, RequestMarks, ToolForm
+from translators.specification import Dialect, Likeness, Listing, RequestMarks
 from translators.untyped import as_list, as_object
 from translators.values import JsonObject
 
@@ -38,7 +38,8 @@ DIALECT = Dialect(
         "lenient_schema_rules": "ollama",
         "tool_choices": ("auto",),
         "needs_call_ids": False,
+        "needs_tool_type": False,
+        "system_as_message": True,
         "refused_efforts": ("minimal", "xhigh"),
     },
-    tool_form=ToolForm(needs_type=False),
 )

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
+from translators.dialects.openai_chat.parse import BESIDE_TEXT
 from translators.parts import Native, Reasoning, Text, ToolCall
-from translators.request_codec.plan import Plan, PlannedTool, Spelled, Turn
+from translators.request_codec.plan import Plan, PlannedTool, Turn
 from translators.request_codec.wire import as_text, nested, present
-from translators.untyped import as_list, fields_beside
+from translators.untyped import as_list, as_object, fields_beside
 from translators.values import JsonObject
 
 
-def encode_body(plan: Plan) -> Spelled:
+def encode_body(plan: Plan) -> JsonObject:
     target, profile = plan.target, plan.profile
     messages = _legacy_messages(plan) if target.legacy_functions else _messages(plan)
     body: JsonObject = {"model": target.model, "messages": [*system_messages(plan), *messages]}
@@ -25,8 +26,7 @@ def encode_body(plan: Plan) -> Spelled:
     body["stream"] = target.stream
     if target.stream and profile.asks_for_usage:
         body["stream_options"] = {"include_usage": True}
-    pointer = "/functions/{}/parameters" if target.legacy_functions else "/tools/{}/function/parameters"
-    return Spelled(body, pointer)
+    return body
 
 
 def system_messages(plan: Plan) -> list[JsonObject]:
@@ -60,19 +60,37 @@ def reasoning_fields(turn: Turn) -> JsonObject:
 def assistant_message(turn: Turn) -> JsonObject:
     """Everything but the calls."""
     fields = reasoning_fields(turn)
-    blocks = as_list(fields.pop("content", None)) + [part.opaque for part in turn.parts if isinstance(part, Native)]
-    if blocks and turn.text:
+    blocks = list(as_list(fields.pop("content", None)))
+    for native in (part for part in turn.parts if isinstance(part, Native)):
+        # A reply's sound and pictures come in fields of the message, and go back in them.
+        if native.kind == "audio" and "type" not in native.opaque:
+            fields |= native.opaque
+        elif native.kind == "image" and native.opaque.get("type") != "image":
+            fields.setdefault("images", []).append(native.opaque)
+        else:
+            blocks.append(native.opaque)
+    texts = [part for part in turn.parts if isinstance(part, Text)]
+    if any("cache_control" in part.opaque for part in texts):
+        blocks += [
+            {"type": "text", "text": p.text, **present(cache_control=p.opaque.get("cache_control"))} for p in texts
+        ]
+    elif blocks and turn.text:
         blocks.append({"type": "text", "text": turn.text})
-    for part in turn.parts:
-        if isinstance(part, Text):
-            fields |= {name: value for name, value in part.opaque.items() if name == "extra_content"}
+    for part in texts:
+        fields |= {name: value for name, value in part.opaque.items() if name in BESIDE_TEXT}
     return {"role": "assistant", "content": blocks or turn.text or (None if turn.calls else ""), **fields}
 
 
 def tool_call(call: ToolCall) -> JsonObject:
     # Some hosts write out the empty `custom` half of the call's union, which is no part of a function call.
     extras = fields_beside(call.opaque, "index", "custom")
+    if call.is_free_form:
+        return {"id": call.id, **extras, "custom": {"name": call.name, "input": custom_input(call)}}
     return {"id": call.id, "type": "function", "function": _function_call(call), **extras}
+
+
+def custom_input(call: ToolCall) -> str:
+    return as_text(as_object(call.arguments).get("input", call.arguments_text))
 
 
 def result_messages(turn: Turn) -> list[JsonObject]:
@@ -120,11 +138,13 @@ def _tools(plan: Plan) -> JsonObject:
         {"type": "function", "function": function_of(tool) | present(strict=tool.strict or None), **tool.hints}
         for tool in plan.tools
     ]
-    named = {"type": "function", "function": {"name": plan.choice.name}}
+    kind = tool.definition.get("type", "function") if (tool := plan.chosen_server_tool) else "function"
+    named = {"type": kind, **({kind: {"name": plan.choice.name}} if kind in ("function", "custom") else {})}
     choice = {"auto": None, "named": named}.get(plan.choice.mode, plan.choice.mode)
-    return present(tools=tools, tool_choice=choice, parallel_tool_calls=plan.parallel_calls)
+    return present(tools=plan.beside_server_tools(tools), tool_choice=choice, parallel_tool_calls=plan.parallel_calls)
 
 
 def _legacy_tools(plan: Plan) -> JsonObject:
     choice = {"none": "none", "named": {"name": plan.choice.name}}.get(plan.choice.mode)
-    return present(functions=[function_of(tool) for tool in plan.tools], function_call=choice)
+    functions = [function_of(tool) for tool in plan.tools]
+    return present(functions=functions, function_call=choice, tools=plan.beside_server_tools([]))

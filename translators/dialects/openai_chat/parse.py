@@ -3,8 +3,9 @@
 from typing import Any
 
 from translators.parts import Reasoning
+from translators.profile_fields import Profile
 from translators.request_codec.reader import RequestReader, Role
-from translators.request_codec.wire import discard, objects_in, take
+from translators.request_codec.wire import discard, objects_in, present, take
 from translators.untyped import as_list, as_object, as_string, fields_beside
 from translators.values import JsonObject
 
@@ -14,6 +15,9 @@ CONVERSATION_FIELDS: tuple[str, ...] = (
 )  # fmt: skip
 
 ROLES: dict[str, Role] = {"system": "system", "user": "user", "assistant": "assistant", "tool": "tool"}
+# Fields of an assistant message that stay with its text.
+BESIDE_TEXT = ("extra_content", "prefix")
+_TEXT_FIELDS = ("type", "text", "cache_control")
 _REASONING_FIELDS = (
     "reasoning_content",
     "reasoning",
@@ -25,7 +29,7 @@ _REASONING_FIELDS = (
 
 
 def read_body(body: JsonObject, reader: RequestReader) -> None:
-    for message, pointer in reader.objects(body.get("messages"), "/messages"):
+    for message, pointer in reader.messages_in(body.get("messages"), "/messages"):
         role = reader.start_message(message, pointer, ROLES | {"developer": "system", "function": "tool"})
         read_message(role, message, pointer, reader, _REASONING_FIELDS)
     read_choice(body, reader)
@@ -41,8 +45,9 @@ def read_message(
             reader.wrong("A result's content must be a string; serialise the JSON.", f"{pointer}/content")
         name = message.get("name") or message.get("tool_name")
         content = reader.result_content(message.get("content"), "content")
+        content["opaque"] = content.get("opaque", {}) | present(cache_control=message.get("cache_control"))
         reader.add_result(message.get("tool_call_id"), name, pointer, **content)
-        reader.leave_out_rest(message, pointer, "role", "content", "tool_call_id", "name", "tool_name")
+        reader.leave_out_rest(message, pointer, "role", "content", "tool_call_id", "name", "tool_name", "cache_control")
     else:
         reader.add_content(role, message.get("content"), f"{pointer}/content")
         reader.leave_out_rest(message, pointer, "role", "content")
@@ -59,21 +64,26 @@ def _read_assistant(
         reader.add("assistant", Reasoning(text=_reasoning_text(fields), opaque=fields), pointer)
     for block, place in blocks:
         if block.get("type") == "text":
-            reader.add_block("assistant", block | {"extra_content": message.get("extra_content")}, place)
+            kept = {name: block[name] for name in _TEXT_FIELDS if name in block}
+            reader.add_block("assistant", kept | {name: message.get(name) or None for name in BESIDE_TEXT}, place)
+            reader.leave_out_rest(block, place, *_TEXT_FIELDS)
         elif block.get("type") != "thinking":
             reader.add_block("assistant", block, place)
     for call, place in reader.objects(message.get("tool_calls"), f"{pointer}/tool_calls"):
         if not isinstance(function := call.get("function"), dict):
             if call.get("type") == "custom":
-                reader.leave_out_call(call.get("id"), place)
+                custom, opaque = as_object(call.get("custom")), fields_beside(call, "id", "index", "custom")
+                reader.add_custom_call(call.get("id"), custom.get("name"), custom.get("input"), place, opaque)
                 continue
             reader.wrong("A call's name and arguments belong inside `function`.", place)
             function = call
         opaque = fields_beside(call, "id", "type", "index", "function", "name", "arguments")
         reader.add_call(call.get("id"), function.get("name"), function.get("arguments"), place, opaque)
+        if function is not call:
+            reader.leave_out_rest(function, f"{place}/function", "name", "arguments", "index")
     if legacy := as_object(message.get("function_call")):
         reader.add_call(None, legacy.get("name"), legacy.get("arguments"), f"{pointer}/function_call", {})
-    reader.leave_out_rest(message, pointer, "role", "content", "tool_calls", "function_call", "extra_content", *fields)
+    reader.leave_out_rest(message, pointer, "role", "content", "tool_calls", "function_call", *BESIDE_TEXT, *fields)
 
 
 def _reasoning_text(fields: JsonObject) -> str:
@@ -89,7 +99,7 @@ def read_choice(body: JsonObject, reader: RequestReader) -> None:
     allowed = as_object(as_object(choice).get("allowed_tools", choice))
     if "tools" in allowed:
         reader.choose(allowed.get("mode"), f"/{field}", [_name_of(tool) for tool in as_list(allowed["tools"])])
-    elif name := _name_of(choice):
+    elif name := _name_of(choice) or _built_in_type(choice, body):
         reader.choose("required", f"/{field}", [name])
     else:
         reader.choose(choice, f"/{field}")
@@ -98,22 +108,23 @@ def read_choice(body: JsonObject, reader: RequestReader) -> None:
 
 
 def _name_of(tool: Any) -> Any:
-    return as_object(as_object(tool).get("function", tool)).get("name")
-
-
-def has_strict_tool(tools: Any) -> bool:
-    return any(
-        fields.get("strict") is True
-        for tool in map(as_object, as_list(tools))
-        for fields in (tool, as_object(tool.get("function")), as_object(tool.get("toolSpec")))
+    fields = as_object(tool)
+    # An MCP server's tool has a name too, but only the server's list defines it.
+    return (
+        None if "server_label" in fields else as_object(fields.get("function", fields.get("custom", tool))).get("name")
     )
 
 
-def take_settings(rest: JsonObject) -> JsonObject:
+def _built_in_type(choice: Any, body: JsonObject) -> Any:
+    """A built-in tool is chosen by its type alone."""
+    is_listed = any(choice == {"type": as_object(tool).get("type")} for tool in as_list(body.get("tools")))
+    return choice["type"] if is_listed and choice["type"] != "function" else None
+
+
+def take_settings(rest: JsonObject, profile: Profile) -> JsonObject:
     discard(rest, "stream_options.include_usage", True)
     roles = [as_object(message).get("role") for message in as_list(rest.get("messages"))]
     return {
-        "strict": has_strict_tool(rest.get("tools")),
         "legacy_functions": not rest.get("tools") and (bool(rest.get("functions")) or "function" in roles),
         "max_tokens": take(rest, "max_completion_tokens", int) or take(rest, "max_tokens", int),
         "temperature": take(rest, "temperature", int, float),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from translators.dialects.gemini.spec import SKIP_SIGNATURE
-from translators.dialects.openai_chat import decode, encode, parse
+from translators.dialects.openai_chat import check, decode, encode, parse
 from translators.routes import Route
 from translators.specification import Dialect, Likeness, RequestMarks, Signing, ToolForm
 from translators.untyped import as_object, as_string
@@ -66,7 +66,7 @@ DIALECT = Dialect(
         in_message=count_chat_marks,
     ),
     reply_likeness=_reply_likeness,
-    traits=OPENAI_TRAITS | {"lenient_schema_rules": "openai-chat"},
+    traits=OPENAI_TRAITS | {"lenient_schema_rules": "openai-chat", "system_as_message": True},
     legacy_traits={
         "tool_choices": ("auto", "none", "named"),
         "strict_schema_rules": None,
@@ -77,6 +77,7 @@ DIALECT = Dialect(
         choice_example='"auto", "none", "required" or {"type": "function", "function": {"name"}}',
         takes_choice=lambda choice: takes_openai_choice(choice, is_nested=True),
     ),
+    checks=(check.check_messages, check.check_settings),
     # Google and OpenRouter carry signed reasoning in this dialect.
     signing=Signing(
         fields=("signature", "thought_signature"),

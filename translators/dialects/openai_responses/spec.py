@@ -1,7 +1,7 @@
 """What shared code knows about Responses."""
 
 from translators.dialects.openai_chat.spec import OPENAI_TRAITS, takes_openai_choice
-from translators.dialects.openai_responses import decode, encode, parse
+from translators.dialects.openai_responses import check, decode, encode, parse
 from translators.request_codec import tool_shapes
 from translators.routes import Route
 from translators.specification import Dialect, Likeness, RequestMarks, Signing, ToolForm
@@ -39,6 +39,8 @@ DIALECT = Dialect(
         choice_example='"auto", "none", "required" or {"type": "function", "name"}',
         takes_choice=lambda choice: takes_openai_choice(choice, is_nested=False),
     ),
+    checks=(check.check_items, check.check_reasoning, check.check_deferred_tools),
+    is_stored_item=parse.is_stored_item,
     signing=Signing(fields=("encrypted_content",)),
     stored_history_fields=("previous_response_id", "conversation"),
     item_id_prefix="fc_",

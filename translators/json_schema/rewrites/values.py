@@ -1,11 +1,12 @@
 """Rewrites of the keywords that constrain one value, and the filter for those that a target lacks."""
 
 import math
+from typing import Any
 
 from translators.json_schema import patterns
 from translators.json_schema.keywords import DEFINITIONS, excerpt, type_of
 from translators.json_schema.nodes import Node
-from translators.json_schema.walk import Walk
+from translators.json_schema.walk import Rules, Walk
 
 _EXCLUSIVE_BOUNDS = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
 
@@ -52,14 +53,14 @@ def filter_keywords(node: Node, walk: Walk) -> None:
             # Models add no keys unasked, so "no other keys" on every object would only cost tokens.
             is_noise = keyword == "additionalProperties" and not node[keyword].keywords
             walk.give_up(node, keyword, f"{rules.label} does not take it", describe=not is_noise)
-        elif objection := _objection_to(keyword, node, walk):
+        elif objection := objection_to(keyword, node[keyword], rules):
             walk.give_up(node, keyword, f"{rules.label} {objection}")
         elif doubt := _doubt_about(keyword, node, walk):
             walk.unenforced(node, keyword, f"`{keyword}` is sent, but {rules.label} does not enforce {doubt}.")
 
 
-def _objection_to(keyword: str, node: Node, walk: Walk) -> str | None:
-    rules, value = walk.rules, node[keyword]
+def objection_to(keyword: str, value: Any, rules: Rules) -> str | None:
+    """Why the target does not take this value of a keyword that it knows."""
     if keyword in rules.accepted_up_to and value > rules.accepted_up_to[keyword]:
         return f"takes no value above {rules.accepted_up_to[keyword]}"
     if keyword in ("enum", "const"):
@@ -67,7 +68,7 @@ def _objection_to(keyword: str, node: Node, walk: Walk) -> str | None:
         return next((f"takes no {name} values in it" for name in types if name not in rules.enum_types), None)
     if keyword == "pattern" and (feature := patterns.first_feature(value, rules.refused_in_patterns)):
         return f"takes no {feature} in it"
-    if keyword == "format" and rules.other_formats == "described" and _is_other_format(value, walk):
+    if keyword == "format" and rules.other_formats == "described" and _is_other_format(value, rules):
         return f"does not know {excerpt(value)}"
     return None
 
@@ -76,10 +77,10 @@ def _doubt_about(keyword: str, node: Node, walk: Walk) -> str | None:
     rules, value = walk.rules, node[keyword]
     if keyword in rules.enforced_up_to and value > rules.enforced_up_to[keyword]:
         return f"a value above {rules.enforced_up_to[keyword]}"
-    if keyword == "format" and _is_other_format(value, walk):
+    if keyword == "format" and _is_other_format(value, rules):
         return excerpt(value)
     return "it" if keyword in rules.unenforced and value is not False else None
 
 
-def _is_other_format(name: str, walk: Walk) -> bool:
-    return walk.rules.formats is not None and name not in walk.rules.formats
+def _is_other_format(name: str, rules: Rules) -> bool:
+    return rules.formats is not None and name not in rules.formats
