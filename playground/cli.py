@@ -6,12 +6,17 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
+from pathlib import Path
 
 from playground.base.environment import SettingError
 from playground.commands.terminal import one_line, printable
 from translators.errors import InputError
 
 COMMANDS = ("serve", "check", "translate", "decode", "run")
+_SYSTEM_CHECK_OPTIONS = {
+    "--deploy", "--tag", "--list-tags", "--fail-level", "--database", "--verbosity", "--version", "--settings",
+    "--pythonpath", "--traceback", "--no-color", "--force-color",
+}  # fmt: skip
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -19,6 +24,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "playground.settings")
     try:
         if arguments and not arguments[0].startswith("-") and arguments[0] not in COMMANDS:
+            return _run_django_command(arguments)
+        if arguments[:1] == ["check"] and _is_system_check(arguments[1:]):
+            print("This is Django's system check. To judge tools, give a FILE, or - for a pipe.", file=sys.stderr)
             return _run_django_command(arguments)
         parser = _build_parser()
         options = parser.parse_args(arguments)
@@ -36,6 +44,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(str(error))
     except KeyboardInterrupt:
         return 130
+
+
+def _is_system_check(arguments: list[str]) -> bool:
+    """Django has a `check` too, which takes app labels or nothing, and options that ours lacks."""
+    if any(each.partition("=")[0] in _SYSTEM_CHECK_OPTIONS or each.startswith(("-t", "-v")) for each in arguments):
+        return True
+    return all(each.isidentifier() and not Path(each).is_file() for each in arguments)
 
 
 def _fail(message: str) -> int:

@@ -34,7 +34,7 @@ class _Result:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file", metavar="FILE", nargs="?", help="tools, a request or a curl command (default: standard input)"
+        "file", metavar="FILE", nargs="?", help="tools, a request or a curl command; - for standard input"
     )
     parser.add_argument(
         "--for", dest="providers", action="append", choices=_TARGET_IDS, metavar="PROVIDER",

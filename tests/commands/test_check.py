@@ -16,7 +16,7 @@ REQUEST = {"model": "gpt-5.5", "messages": [HELLO], "tools": FUNCTIONS}
 
 def check(value, *options):
     data = value if isinstance(value, bytes) else json.dumps(value).encode()
-    return toolwire("check", *options, stdin=data)
+    return toolwire("check", "-", *options, stdin=data)
 
 
 def report(value, *options):
@@ -108,3 +108,17 @@ def test_unusable_input_exits_with_2(data, words):
     outcome = check(data)
     assert (outcome.code, outcome.out) == (2, "")
     assert words in outcome.err
+
+
+@pytest.mark.parametrize("arguments", [[], ["auth"], ["--tag=models"], ["-v0", "--fail-level", "ERROR"]])
+def test_djangos_check_still_answers_to_its_own_arguments(arguments):
+    outcome = toolwire("check", *arguments)
+    assert (outcome.code, "System check identified no issues" in outcome.out) == (0, True)
+    assert "give a FILE" in outcome.err
+
+
+def test_a_file_without_a_suffix_and_a_pipe_with_an_option_are_ours(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "auth").write_text(json.dumps(TOOLS))
+    assert toolwire("check", "auth").code == 1
+    assert toolwire("check", "--json", stdin=json.dumps(TOOLS).encode()).code == 1
