@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from playground.simulator import BASE_URL
-from tests.simulator.exchanges import ask, asking, decode, send
+from tests.simulator.exchanges import WEATHER, ask, asking, decode, respond, send
+from tests.translators.requests.samples import call, chat, result, said
 from translators.parts import ToolResult
 from translators.pointers import join_pointer, resolve_pointer
 from translators.providers import request_url
@@ -171,3 +172,16 @@ def test_requests_that_the_vendors_accepted_are_accepted():
             refused[f"{path.parent.name}/{path.name}"] = response.text
     assert count > 50
     assert not refused, "\n".join(map(str, refused.items()))
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_two_turns_of_calls_before_their_results_are_accepted_as_we_encode_them(dialect):
+    turns = said("user", "When?"), said("assistant", call("a1")), said("assistant", call("b2"))
+    history = chat(*turns, said("tool", result("a1"), result("b2")))
+    assert respond(history, Target(dialect, model="single-call")).status_code == 200
+
+
+def test_a_tool_in_a_namespace_is_called():
+    grouped = WEATHER.model_copy(update={"hints": {"namespace": {"name": "sky"}}})
+    reply = ask(asking(tools=[grouped]), Target("openai-responses", model="single-call"))
+    assert ([each.name for each in reply.tool_calls], reply.findings) == (["get_weather"], ())

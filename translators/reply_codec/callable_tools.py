@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Mapping
 
 from translators.reply_codec.buffers import CallBuffer
 from translators.tool import Tool
-from translators.untyped import as_object, as_string
 
 
 class CallableTools:
@@ -16,10 +15,10 @@ class CallableTools:
         self._by_namespace: dict[tuple[str, str], Tool] = {}
         self._provider_defined = provider_defined
         self._has_toolset = has_toolset
-        tools = sorted(tools, key=lambda tool: not _namespace_of(tool))
+        tools = sorted(tools, key=lambda tool: not tool.namespace)
         # A model may use the name that was sent or the authored one, which the prompt can mention.
         for name, tool in [(tool.name, tool) for tool in tools] + [(aliases[tool.name], tool) for tool in tools]:
-            self.by_name[name] = self._by_namespace[_namespace_of(tool), name] = tool
+            self.by_name[name] = self._by_namespace[tool.namespace, name] = tool
         # Without the request's tools, no name can be called wrong.
         self.are_known = bool(tools)
 
@@ -27,7 +26,7 @@ class CallableTools:
         """Take tools that the reply brings, as a tool search does. The request's own definition stays in force."""
         for tool in tools:
             self.by_name.setdefault(tool.name, tool)
-            self._by_namespace.setdefault((_namespace_of(tool), tool.name), tool)
+            self._by_namespace.setdefault((tool.namespace, tool.name), tool)
 
     def find(self, call: CallBuffer) -> Tool | None:
         if call.is_free_form or call.is_of_toolset:
@@ -41,7 +40,3 @@ class CallableTools:
         """For a call that names none of the declared tools."""
         is_named = self._has_toolset or call.name in self._provider_defined
         return self.are_known and not call.is_free_form and (is_named or call.is_of_toolset)
-
-
-def _namespace_of(tool: Tool) -> str:
-    return as_string(as_object(tool.hints.get("namespace")).get("name"))

@@ -64,7 +64,13 @@ class ChoiceField:
 
 
 def choice_field(draft: Draft) -> ChoiceField:
-    return ChoiceField(draft.tool_choice, tool_names(draft))
+    return ChoiceField(draft.tool_choice, _choosable_names(draft))
+
+
+def _choosable_names(draft: Draft) -> list[str]:
+    """A server tool is offered only where a pasted request chose it, since most cannot be chosen."""
+    chosen = [tool.name for tool in draft.server_tools if tool.name == draft.tool_choice.name]
+    return list(dict.fromkeys(tool_names(draft) + chosen))
 
 
 def tool_names(draft: Draft) -> list[str]:

@@ -119,8 +119,9 @@ def check_deferred_tools(review: Review) -> None:
         for entry in entries:
             text = f"{review.label} needs at least one tool that is not deferred."
             review.add(codes.DEFERRED_TOOL_REFUSED, text, entry.pointer, removing(entry.fields, "defer_loading"))
-    # A toolset's members are defined elsewhere.
-    if any("toolset" in as_string(entry.fields.get("type")) for entry in entries):
+    # A toolset or a system message may define more.
+    roles = [message.get("role") for message, _ in located(review.body, "messages")]
+    if "system" in roles or any("toolset" in as_string(entry.fields.get("type")) for entry in entries):
         return
     names = {each.name for each in (*entries, *functions_of(review.body))}
     for block, place in _markable(review):

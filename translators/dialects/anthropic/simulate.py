@@ -50,7 +50,7 @@ def _read_tools(tools: Field, prompt: Prompt) -> None:
     for tool in tools.items():
         kind = tool.get("type").text() or "custom"
         # The tools that the provider runs itself have a dated type, such as web_search_20250305.
-        if kind[-1].isdigit():
+        if kind[-1].isdigit() or kind.startswith("tool_search_tool") or kind.endswith("toolset"):
             continue
         tool.get("type").one_of("custom")
         custom = Field(tool.value, _WORDING, (*tool.path, "custom"))
@@ -85,7 +85,9 @@ def _read_message(message: Field, prompt: Prompt) -> None:
     blocks = [] if isinstance(content.value, str) else content.items()
     while role == "user" and blocks and blocks[0].need("type").text() == "tool_result":
         _read_result(blocks.pop(0), prompt)
-    _check_answered(message, prompt)
+    # A second assistant message may add calls before any is answered.
+    if role != "assistant" or not any(block.need("type").text() == "tool_use" for block in blocks):
+        _check_answered(message, prompt)
     if role == "user":
         prompt.hear(content.prose())
     for block in blocks:

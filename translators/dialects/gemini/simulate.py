@@ -81,12 +81,14 @@ def _read_contents(contents: Field, prompt: Prompt) -> None:
             raise content.error(f"* GenerateContentRequest.{content.place}.parts: contents.parts must not be empty.")
         for part in parts:
             _check_part(part)
-        _read_responses(content, [part.get("functionResponse") for part in parts], prompt)
+        calls = [part for part in parts if part.get("functionCall").present]
+        # A second model turn may add calls before any is answered.
+        if role != "model" or not calls:
+            _read_responses(content, [part.get("functionResponse") for part in parts], prompt)
         if role == "user" and (text := content.get("parts").prose()):
             prompt.hear(text)
             unsigned.clear()
-        calls = [part for part in parts if part.get("functionCall").present]
-        for index, part in enumerate(calls):
+        for index, part in enumerate(calls, len(prompt.waiting)):
             part.get("functionCall").get("args").mapping()
             prompt.expect_result(str(index), part.get("functionCall").need("name").text())
         unsigned += [part for part in calls[:1] if not part.get("thoughtSignature").text()]

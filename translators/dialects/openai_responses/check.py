@@ -114,7 +114,7 @@ def check_reasoning(review: Review) -> None:
             text = f"{review.label} needs the call or message that this reasoning led to straight after it."
             severity = "error" if is_stored else "warning"
             review.add(codes.REASONING_DANGLING, text, pointer, review.dropping(item), severity=severity)
-        elif item.get("id") and is_stored and after is not None and not after.get("id"):
+        elif is_stored and is_stored_item(item) and after is not None and not after.get("id"):
             text = f"{review.label} may not recognise the item after this reasoning, which has lost its `id`."
             review.add(codes.REASONING_DANGLING, text, pointer, severity="warning")
     start = max((at + 1 for at, (item, _) in enumerate(items) if item.get("role") == "user"), default=0)

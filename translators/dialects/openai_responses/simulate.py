@@ -34,10 +34,11 @@ def read(incoming: Incoming) -> Prompt:
 
 
 def _read_tools(body: Field, prompt: Prompt) -> None:
-    for tool in body.get("tools").items():
-        if tool.need("type").text() == "function":
-            prompt.tools.append(refusals.read_function(tool, name_limit=128, plain_root=False))
-            tool.without("function", "input_schema", "inputSchema", "annotations")
+    for entry in body.get("tools").items():
+        for tool in entry.need("tools").items() if entry.need("type").text() == "namespace" else [entry]:
+            if tool.need("type").text() == "function":
+                prompt.tools.append(refusals.read_function(tool, name_limit=128, plain_root=False))
+                tool.without("function", "input_schema", "inputSchema", "annotations")
     choice = body.get("tool_choice")
     if not isinstance(choice.value, dict):
         refusals.choose_tools(prompt, choice, choice.one_of("auto", "none", "required"))
