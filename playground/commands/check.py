@@ -70,8 +70,10 @@ def _choose_columns(source: Source, options: argparse.Namespace) -> list[Column]
     own = source.target
     if options.providers:
         columns = [column for name in options.providers for column in _columns_named(name, own, options.dialect)]
-    elif own:
-        columns = _columns_named(provider_of(own).id, own, own.dialect)
+    elif own and source.capture:
+        # The vendor's rules would raise false alarms about a host that we do not know.
+        is_unknown_host = own.provider is None and "://" in source.capture.url
+        columns = _columns_named("custom" if is_unknown_host else provider_of(own).id, own, own.dialect)
     elif options.dialect:
         columns = columns_of(provider_of(Target(options.dialect)).id, options.dialect)
     else:
@@ -93,10 +95,10 @@ def _judge(source: Source, column: Column, options: argparse.Namespace) -> _Resu
     model = options.model or (own.model if own and is_of_request else "")
     target = replace(column.target, model=model, strict=options.strict)
     findings: list[Finding] = []
-    if is_of_request:
+    if is_of_request and source.capture:
         # A request's own model wins over the target's.
         body = source.body | {"model": model} if options.model and "model" in source.body else source.body
-        findings += check_request(body, target)
+        findings += check_request(body, target, source.capture.request_headers)
     if options.strict or not is_of_request:
         # What the request's own check has said is not said again.
         said = {finding.message for finding in findings}
@@ -117,8 +119,10 @@ def _about_input(source: Source, results: list[_Result]) -> Iterator[Finding]:
                 yield finding.model_copy(update={"severity": "warning"}) if finding.severity == "error" else finding
 
 
-def _notes(source: Source, results: list[_Result]) -> Iterator[str]:
+def _notes(source: Source, results: list[_Result], options: argparse.Namespace) -> Iterator[str]:
     yield from source.notes
+    if source.target and source.target.provider is None and not options.providers:
+        yield f"It names no known provider, so it is judged for {results[0].column.label}. Choose one with --for."
     if source.target and (others := [result.column.name for result in results if not result.is_of_request]):
         yield f"Only its tools are judged for those that take another dialect: {', '.join(others)}."
 
@@ -136,7 +140,7 @@ def _show_as_json(
                 for each in columns
             ],
             "findings": [finding.model_dump() | {"for": list(whom)} for finding, whom in findings.items()],
-            "notes": list(_notes(source, results)),
+            "notes": list(_notes(source, results, options)),
         }
     )
 
@@ -144,7 +148,7 @@ def _show_as_json(
 def _show_as_text(
     source: Source, results: list[_Result], findings: dict[Finding, dict[str, Column]], options: argparse.Namespace
 ) -> None:
-    for note in _notes(source, results):
+    for note in _notes(source, results, options):
         show(f"note: {one_line(note)}", sys.stderr)
     # A long list has hundreds of rules that some provider does not enforce, and they would bury the refusals.
     shown = [each for each in findings if each.severity != "info" or not findings[each] or options.fail_on == "info"]

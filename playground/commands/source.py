@@ -17,8 +17,9 @@ from translators.target import Target
 class Source:
     conversation: Conversation
     notes: tuple[str, ...] = ()
-    # Both are None for a file of tools.
+    # These are None for a file of tools.
     target: Target | None = None
+    capture: Capture | None = None
     body: Any = None
 
 
@@ -54,6 +55,8 @@ def _read_request(requests: list[Capture], dialect: str | None, dialect_option: 
     except JsonError as error:
         place = f"at its line {error.line}, column {error.column}"
         raise InputError(f"The request's body is not JSON: {error.cause}, {place}.") from error
-    target = parse_target(body, Target(dialect, provider=capture.provider, model=capture.model), capture.url)
+    addressed = Target(dialect, provider=capture.provider, model=capture.model)
+    target = parse_target(body, addressed, capture.url, capture.request_headers)
     which = f"the last of {len(requests)} requests" if len(requests) > 1 else "a request"
-    return Source(parse_request(body, target), (f"Read as {which} in {dialect}.", *capture.notes), target, body)
+    notes = (f"Read as {which} in {dialect}.", *capture.notes)
+    return Source(parse_request(body, target), notes, target, capture, body)

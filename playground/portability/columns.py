@@ -15,6 +15,7 @@ from translators.target import Target
 _TOOL_TRAITS = {
     "schema_rules", "lenient_schema_rules", "strict_schema_rules", "strict_scope", "tool_name_characters",
     "tool_name_start", "tool_name_length", "max_tools", "needs_description", "needs_parameters",
+    "borrows_schema_rules",
 }  # fmt: skip
 
 

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from playground.portability.columns import Column, columns_in, lane_columns
-from playground.portability.judging import Judge, digest_of, is_marked_strict
+from playground.portability.judging import Judge, digest_of
 from playground.sessions.draft import Draft, Lane
 from translators.aliases import name_alias
 from translators.profiles import resolve_profile
 from translators.requests import check_as_written
 from translators.schema import RULE_SETS
 from translators.schema.fixes import fix_schema
+from translators.schema.sent import plan_strictness
 from translators.target import Target
 from translators.tool import Tool
 from translators.values import JsonObject
@@ -58,7 +59,7 @@ def find_fix(tool: Tool, target: Target, draft: Draft) -> Fix | None:
 
     if is_taken(tool):
         return None
-    profile = resolve_profile(replace(target, strict=target.strict or is_marked_strict(tool)))
+    profile = resolve_profile(replace(target, strict=plan_strictness([tool], target).wanted[0]))
     taken_names = {entry.tool.name for entry in draft.tools}
     name = tool.name if profile.takes_tool_name(tool.name) else name_alias(tool.name, profile, taken_names)
 

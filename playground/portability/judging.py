@@ -17,6 +17,7 @@ from translators.findings import Finding, request_codes, schema_codes
 from translators.profiles import resolve_profile
 from translators.requests import check_as_written, encode_request
 from translators.schema import RULE_SETS
+from translators.schema.sent import takes_strict_marks
 from translators.target import Target
 from translators.tool import Tool
 
@@ -26,6 +27,7 @@ MAX_JUDGED_CHARACTERS = 5_000_000
 _AS_WRITTEN = ("accepted", "unenforced", "doubtful", "refused")
 _AS_TRANSLATED = ("exact", "rewritten", "lossy", "refused")
 _GRAVITIES = {"info": 1, "warning": 2, "error": 3}
+_BUDGET_CODE = schema_codes.STRICT_BUDGET_EXCEEDED.code
 _LIST_CODES = {request_codes.NAME_REPEATED.code, request_codes.TOO_MANY_TOOLS.code}
 # An alias must differ from every other name.
 _NAME_CODES = _LIST_CODES | {request_codes.NAME_ALIASED.code, request_codes.NAME_REFUSED.code}
@@ -82,11 +84,14 @@ class Judge:
 
     def judge(self, target: Target) -> Judgement:
         if self._are_interdependent(target):
-            own = [Cell((), target.as_authored)] * len(self._tools)
             shared = self._findings_on_first(len(self._tools), target)
+            own = [Cell((), target.as_authored)] * len(self._tools)
+            if any(map(_is_near_budget, shared)):
+                alone = (filter(_is_near_budget, cell.findings) for cell in self.judge_each(target))
+                own = [Cell(tuple(findings), target.as_authored) for findings in alone]
         else:
             own = self.judge_each(target)
-            names = [tool.name for tool in self._tools]
+            names = [(tool.namespace, tool.name) for tool in self._tools]
             key = (sha256(repr(names).encode()).digest(), repr(target))
             shared = _remembered(key, target, lambda: _findings_on_names(names, target)).findings
         by_tool: dict[str | None, list[Finding]] = {}
@@ -101,9 +106,9 @@ class Judge:
 
     def _are_interdependent(self, target: Target) -> bool:
         """Whether one tool's fate depends on the others' schemas, as it can in strict mode."""
-        if not (target.strict or self._has_strict_mark):
-            return False
         profile = resolve_profile(replace(target, strict=True))
+        if not (target.strict or (self._has_strict_mark and takes_strict_marks(profile))):
+            return False
         return profile.strict_scope == "request" or bool(RULE_SETS[profile.schema_rules].request_budget)
 
     def _findings_on_first(self, count: int, target: Target) -> tuple[Finding, ...]:
@@ -154,11 +159,13 @@ def _codes_on_names(target: Target) -> set[str]:
 
 def _own_findings(tool: Tool, target: Target) -> Iterator[Finding]:
     shared = _codes_on_names(target)
-    return (each for each in _findings([tool], target) if each.tool is not None and each.code not in shared)
+    about_it = (each for each in _findings([tool], target) if each.tool is not None or _is_near_budget(each))
+    return (finding for finding in about_it if finding.code not in shared)
 
 
-def _findings_on_names(names: list[str], target: Target) -> Iterator[Finding]:
-    sent = encode_request(Conversation(tools=tuple(Tool(name=name) for name in names)), target)
+def _findings_on_names(names: list[tuple[str, str]], target: Target) -> Iterator[Finding]:
+    tools = (Tool(name=name, hints={"namespace": {"name": group}} if group else {}) for group, name in names)
+    sent = encode_request(Conversation(tools=tuple(tools)), target)
     return (finding for finding in sent.findings if finding.code in _codes_on_names(target))
 
 
@@ -169,4 +176,9 @@ def _findings(tools: Sequence[Tool], target: Target) -> Sequence[Finding]:
 
 
 def _overruns(findings: Sequence[Finding]) -> list[Finding]:
-    return [finding for finding in findings if finding.code == schema_codes.STRICT_BUDGET_EXCEEDED.code]
+    return [each for each in findings if each.code == _BUDGET_CODE and each.severity == "error"]
+
+
+def _is_near_budget(finding: Finding) -> bool:
+    """Such a warning names no tool, but is about one that takes up a whole budget by itself."""
+    return finding.code == _BUDGET_CODE and finding.severity != "error"

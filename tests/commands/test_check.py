@@ -70,6 +70,14 @@ def test_a_request_is_judged_whole_for_its_own_provider():
     assert (check(healthy).code, check(healthy, "--strict").code) == (0, 1)
 
 
+def test_an_unknown_host_is_not_held_to_the_vendors_rules():
+    command = f"curl https://llm.example/v1/chat/completions -d {shlex.quote(json.dumps(REQUEST))}".encode()
+    code, found = report(command)
+    assert (code, found["targets"][0]["provider"]) == (0, "custom")
+    assert "Choose one with --for." in found["notes"][-1]
+    assert check(command, "--for", "openai").code == 1
+
+
 def test_for_a_provider_with_another_dialect_only_a_requests_tools_are_judged():
     outcome = check(REQUEST, "--for", "anthropic")
     assert (outcome.code, outcome.out) == (0, "Anthropic: accepts 2 tools\n")

@@ -80,3 +80,10 @@ def test_bad_input_gives_exit_code_2(stdin, complaint):
     outcome = toolwire("translate", "-", "--to", "gemini", stdin=stdin)
     assert (outcome.code, outcome.out) == (2, "")
     assert complaint in outcome.err
+
+
+def test_a_captures_beta_header_is_kept():
+    body = '{"model": "claude-sonnet-5-6", "max_tokens": 9, "messages": [{"role": "user", "content": "Hi"}]}'
+    command = f"curl https://api.anthropic.com/v1/messages -H 'anthropic-beta: some-feature' -d '{body}'"
+    outcome = toolwire("translate", "-", "--to", "anthropic", "--json", stdin=command.encode())
+    assert json.loads(outcome.out)["headers"]["anthropic-beta"] == "some-feature"

@@ -28,7 +28,7 @@ class Change:
 
     @property
     def has_hint(self) -> bool:
-        """That one's hint is to open a session, where the reader already is."""
+        """That one's hint points to the translation, which the cell offers in its own way."""
         return self.finding.hint != request_codes.SCHEMA_NOT_ACCEPTED.hint
 
 
