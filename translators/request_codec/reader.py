@@ -7,6 +7,7 @@ from typing import Any, Literal
 from translators.conversation import Message, ToolChoice, unused_id
 from translators.findings import Finding
 from translators.findings import request_codes as codes
+from translators.findings.refusal_codes import RESULTS_SPLIT
 from translators.parts import Native, Part, ResultField, Text, ToolCall, ToolResult
 from translators.pointers import is_within, join_pointer
 from translators.profile_fields import Profile
@@ -105,6 +106,9 @@ class RequestReader:
         # Dialects that send one message per result still mean one group of results.
         if not (self.turns and self.turns[-1].role == role and (self._open or role == "tool")):
             self.turns.append(ReadTurn(role))
+        elif not self._open and RESULTS_SPLIT.code in self.profile.refuses:
+            message = "This result is joined to those of the message before it."
+            self.findings.append(RESULTS_SPLIT.found(message, pointer=pointer, severity="info", hint=""))
         self._open = True
         self.turns[-1].parts.append(part)
         self.turns[-1].pointers.append(pointer)
@@ -124,6 +128,9 @@ class RequestReader:
             self.leave_out_rest(block, pointer, "type", "text")
         elif (opaque := fields_beside(block, "type", "text")) or block["text"]:
             self.add(role, Text(text=block["text"], opaque=opaque), pointer)
+        # A message whose content is an empty string has no block to lose.
+        elif pointer.rpartition("/")[2].isdigit():
+            self.leave_out("a text block with no text", pointer)
 
     def messages_in(self, value: Any, pointer: str) -> Iterator[tuple[JsonObject, str]]:
         """Like `objects`, and notes each one of which nothing was kept."""

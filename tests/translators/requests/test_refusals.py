@@ -257,6 +257,18 @@ def test_the_note_for_an_unknown_host_names_the_vendor():
     assert note.message == "OpenAI refuses `tool_calls` as an empty list. Whether this endpoint does is not known."
 
 
+@pytest.mark.parametrize(
+    ("target", "body", "expected"),
+    [
+        (CLAUDE, b.messages(assistant(text(""), b.use()), user(b.used())), "left-out"),
+        (OPENAI, b.chat(SAYING | {"tool_calls": []}, HI), "left-out"),
+        (GEMINI, b.contents(b.model_calls("a", "b"), b.responding("a"), b.responding("b")), "results-split"),
+    ],
+)
+def test_what_reading_mends_is_said(target, body, expected):
+    assert codes(parse_request(body, target).findings) == [expected]
+
+
 def test_a_mend_says_what_and_where_and_can_be_turned_off():
     target = replace(CLAUDE, temperature=1.5, max_tokens=9)
     sent = encode_request(chat(), target)

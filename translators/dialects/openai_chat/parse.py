@@ -81,6 +81,8 @@ def _read_assistant(
         reader.add_call(call.get("id"), function.get("name"), function.get("arguments"), place, opaque)
         if function is not call:
             reader.leave_out_rest(function, f"{place}/function", "name", "arguments", "index")
+    if message.get("tool_calls") == []:
+        reader.leave_out("the empty list of calls", f"{pointer}/tool_calls")
     if legacy := as_object(message.get("function_call")):
         reader.add_call(None, legacy.get("name"), legacy.get("arguments"), f"{pointer}/function_call", {})
     reader.leave_out_rest(message, pointer, "role", "content", "tool_calls", "function_call", *BESIDE_TEXT, *fields)
