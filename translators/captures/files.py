@@ -14,7 +14,7 @@ from translators.captures.pastes import read_exchanges
 from translators.captures.pastes.search import LOG_FIELDS
 from translators.captures.redacting import redact_capture
 from translators.captures.transcripts import read_transcript
-from translators.captures.wire import dialect_of_cut_reply, is_wire_reply, printed_bytes
+from translators.captures.wire import dialect_of_broken_reply, dialect_of_cut_reply, is_wire_reply, printed_bytes
 from translators.errors import InputError
 from translators.json_text import JsonError, load_json
 from translators.limits import MAX_IMPORT_BYTES, MEGABYTE
@@ -35,10 +35,12 @@ _FENCED = re.compile(rb"\s*+```[^\n`]*+\n(.*\n)```\s*+", re.DOTALL)
 _COMMENT_LINES = re.compile(rb"(?:\s*+(?:#|//)[^\n]*+\n)++\s*+")
 _HAR_START = re.compile(rb'\s*+\{\s*+"log"\s*+:\s*+\{')
 _COMMAND_OUTPUT = re.compile(rb"^(?:HTTP/\d|data: ?\{|event: ?\w|\* +(?:Host|Trying|Connected) )", re.MULTILINE)
+_JSON_OUTPUT = re.compile(rb"""(?:(?<=['"]\n)|(?<=\n\n))\{\s*+\"""")
 _DATA_START = re.compile(r"(?:\s++|(?:#|//)[^\n]*+)*+(?:\{|\[\s*+[{\]\"'\[])")
 _YAML_REQUEST = re.compile(rf"^(?:{'|'.join(HISTORY_FIELDS)}):", re.MULTILINE)
 _INDENTED_EVENT = re.compile(rb"^data: ?\{\r?\n(?!data:)", re.MULTILINE)
 _ERROR_FIELDS = {"error", "errors", "message", "Message", "detail"}
+_TOOLS_FIELD = re.compile(rb'"(?:tools|functions)"\s*+:')
 _LISTED_FAULTS = 5
 _TOO_LARGE = f"The capture is past the limit of {MAX_IMPORT_BYTES // MEGABYTE} MB."
 
@@ -91,11 +93,11 @@ def _gunzip(data: bytes) -> bytes:
 
 def _read_exchange(data: bytes) -> list[Capture]:
     if looks_like_curl(data[:_SNIFFED_BYTES].decode(errors="replace")):
-        return [_read_command(data)]
+        return [_with_syntax_checked(_read_command(data), data)]
     if transcript := read_transcript(data):
-        return [_finish(transcript)]
+        return [_with_syntax_checked(_finish(transcript), data)]
     if is_wire_reply(data):
-        return [_finish(Capture(response_body=data))]
+        return [_with_syntax_checked(_finish(Capture(response_body=data)), data)]
     text = decode_text(data)
     if not _DATA_START.match(text):
         return _read_paste(data, text)
@@ -117,17 +119,26 @@ def _read_exchange(data: bytes) -> list[Capture]:
     return _read_paste(data, text)
 
 
+def _with_syntax_checked(capture: Capture, data: bytes) -> Capture:
+    if capture.dialect or not capture.response_body or (capture.status or 0) >= 300:
+        return capture
+    return replace(capture, dialect=dialect_of_broken_reply(capture.response_body, data))
+
+
 def _read_paste(data: bytes, text: str, syntax_error: InputError | None = None) -> list[Capture]:
     if (printed := printed_bytes(text)) and is_wire_reply(printed):
         note = "Read as Python bytes, printed as they arrived. They were joined and unescaped."
         return [_finish(Capture(response_body=printed, notes=(note,)))]
     paste = read_paste(text)
-    if captures := read_exchanges(paste):
+    captures = read_exchanges(paste)
+    # A script may give its tools to a framework, apart from its messages.
+    lacks_tools = paste.is_code and not any(_TOOLS_FIELD.search(each.request_body or b"") for each in captures)
+    if (not captures or lacks_tools) and find_tools(paste).definitions:
+        raise InputError("This holds tools, but no request that uses them. Paste it into Import, in a session.")
+    if captures:
         redaction = Redaction()
         learn_credentials(paste, redaction)
         return [_finish(capture, replace(redaction, removals=[])) for capture in captures]
-    if find_tools(paste).definitions:
-        raise InputError("This holds tools, but no request or response. Open it with Import, under a session's tools.")
     if syntax_error:
         raise syntax_error
     document = read_document(text) if _YAML_REQUEST.search(text) or text.lstrip().startswith("```") else None
@@ -143,7 +154,7 @@ def _read_paste(data: bytes, text: str, syntax_error: InputError | None = None) 
 
 def _is_error_body(fields: JsonObject) -> bool:
     """A log's record and a choice have a `message` too, and some servers put the time in their errors."""
-    others = fields.keys() & {*LOG_FIELDS, "finish_reason", "role"}
+    others = fields.keys() & {*LOG_FIELDS, "finish_reason", "role"} | as_object(fields.get("message")).keys() & {"role"}
     return bool(fields.keys() & _ERROR_FIELDS) and (not others or (others == {"timestamp"} and "error" in fields))
 
 
@@ -164,7 +175,7 @@ def _request_capture(data: bytes, document: Any) -> Capture:
 
 def _read_command(data: bytes) -> Capture:
     """Read a curl command, and its output if that was pasted below it."""
-    output, redaction = _COMMAND_OUTPUT.search(data), Redaction()
+    output, redaction = _COMMAND_OUTPUT.search(data) or _JSON_OUTPUT.search(data), Redaction()
     try:
         text = decode_text(data[: output.start() if output else None])
         command = parse_curl(text, redaction)

@@ -85,6 +85,11 @@ REPLIES = {
     "events among log lines": STREAM.replace("\n\n", "\n08:00:01 INFO flushed\n"),
     "events as dicts": each_chunk(lambda each: f"data: {each}\n"),
     "indented events": each_chunk(lambda each: f"event: chunk\ndata: {json.dumps(each, indent=2)}"),
+    "double-spaced events": each_chunk(lambda each: f"data: {json.dumps(each, indent=2)}").replace("\n", "\n\n"),
+    "events above a question": f"{STREAM}Any idea?",
+    "json above a remark": f"{json.dumps(REPLY)}\nDone in 2s",
+    "a message in a wrapper": json.dumps({"type": "assistant", "message": MESSAGE}),
+    "powershell and its output": f"irm {URL} -Body '{json.dumps({'model': 'm', 'messages': []})}'\n{json.dumps(REPLY)}",
     "devtools' event table": each_chunk(lambda each: f"message\t{json.dumps(each)}\t08:00:01.120"),
     "iter_lines": "\n".join(repr(line.encode()) for line in STREAM.splitlines()),
     "iter_bytes": "\n".join(repr(STREAM[at : at + 70].encode()) for at in range(0, len(STREAM), 70)),
@@ -238,6 +243,7 @@ TOOLS_ONLY = {
     "mcp, in a log": f"2026-10-02T08:00:01Z [info] Message from server: {json.dumps({'jsonrpc': '2.0', 'result': {'tools': [FUNCTION]}})} {{ metadata: undefined }}",
     "langchain": f"[StructuredTool(name='book_kiln', description=\"Book a potter's kiln.\", args_schema={SCHEMA}, coroutine=<function call at 0x7f>)]",
     "otel": json.dumps({"gen_ai.tool.definitions": SPAN["gen_ai.tool.definitions"]}),
+    "given to a framework": f"agent = create_agent('m', tools={TOOLS})\nagent.invoke({{'messages': {MESSAGES}}})",
     "labelled": f"Available tools: {TOOLS}",
 }
 
@@ -267,6 +273,7 @@ ERRORS = {
     "node": f"BadRequestError: 400 {WORDS}\n    at APIError.generate (file:///a/error.mjs:41:20)",
     "node, with fields": f"BadRequestError: 400 x\n    at f (a.js:1:2) {{\n  status: 400,\n  headers: Headers {{}},\n  error: {ERROR['error']}\n}}",
     "vercel": f"APICallError [AI_APICallError]: x\n    at f (a.js:1:2) {{\n  cause: undefined,\n  statusCode: 400,\n  responseBody: {json.dumps(ERROR)!r},\n  [Symbol(vercel.ai.error)]: true\n}}",
+    "google's old node sdk": f"[GoogleGenerativeAI Error]: Error fetching from {URL}: [400 Bad Request] {WORDS}",
     "go": f'POST "{URL}": 400 Bad Request {json.dumps(ERROR["error"], indent=4)}',
     "a json log": json.dumps({"level": "error", "message": f"Error code: 400 - {ERROR}"}),
 }

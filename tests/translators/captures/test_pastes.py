@@ -92,6 +92,11 @@ def test_removed_headers_are_listed_and_the_others_kept(form):
     assert list(capture.request_headers) in (["content-type"], ["accept"])
 
 
+def test_json_below_a_curl_command_is_its_response():
+    capture = only(f"curl {URL} -d {json.dumps(BODY)}\n{json.dumps(REPLY, indent=2)}")
+    assert (json.loads(capture.request_body), json.loads(capture.response_body)) == (REQUEST, REPLY)
+
+
 def test_a_body_in_a_string_keeps_its_bytes():
     assert only(samples.REQUESTS["copy as fetch"]).request_body == BODY.encode()
 
@@ -168,6 +173,9 @@ BROKEN_REPLY = json.dumps(REPLY, indent=1).replace('"index": 0,', '"index": 0')
         ("R(candidates=[C(content=<... Max depth ...>)])", "column 25: The program that printed"),
         (BROKEN_REPLY, "line 7, column 4: Expected ',' or '}'"),
         (f"INFO got {BROKEN_REPLY}", "line 7, column 4: Expected ',' or '}'"),
+        (f"HTTP/1.1 200 OK\n\n{BROKEN_REPLY}", "line 9, column 4: This is not valid JSON"),
+        ('data: {"choices" []}\n\n', "line 1, column 18: This is not valid JSON"),
+        ("INFO the tool said {'error': 'No such kiln.'}", "none was found inside it"),
         (json.dumps(REPLY).replace("null", "nul"), "bare word"),
         ('{"id": "c", "usage": {"total', "line 1, column 23"),
         (f"INFO {CHUNKS[0]}\nINFO {str(CHUNKS[1])[:90]}\nINFO {CHUNKS[2]}", "line 2, column"),
@@ -178,7 +186,7 @@ BROKEN_REPLY = json.dumps(REPLY, indent=1).replace('"index": 0,', '"index": 0')
         (f"m = {samples.MESSAGES}\nm.append(x)\nc.create(model='m', messages=m)", "line 3, column 30: This is a name"),
         (f"irm {URL} -Body '{BODY[:20]}", "never closed"),
     ],
-    ids=range(14),
+    ids=range(17),
 )
 def test_what_cannot_be_read_is_refused_at_its_place_and_never_decoded(text, complaint):
     assert complaint in refusal(read_capture, text)

@@ -21,7 +21,7 @@ _STATUS = re.compile(
 )
 # The classes of other exceptions, such as `KeyError` or `APIConnectionError`, show that no provider answered.
 _OPENING = re.compile(
-    r"Error code: [45]\d\d - |API Error: [45]\d\d "
+    r"Error code: [45]\d\d - |API Error: [45]\d\d |\[[45]\d\d [A-Z][A-Za-z ]{2,30}\] "
     r"|An error occurred \((?P<code>\w++)\) when calling the \w++ operation[^:\n]{0,60}: "
     rf"|\b(?:(?:{'|'.join(_STATUSES)}|API|APIStatus|APICall|AI_APICall|Response)(?:Error|Exception)|ValidationException)"
     r"(?:\]?: |\(['\"])|(?:Error|Exception|InvalidArgument|ResourceExhausted): (?=[45]\d\d )"

@@ -23,8 +23,7 @@ _ENDING = re.compile(
 )
 _LISTED_FAULTS = 3
 _OTHER_EXCEPTION = (
-    "This exception holds no answer from a provider: it was raised in the program, or before any answer came. "
-    "Paste the request, or the response that the program was reading."
+    "This exception holds no answer from a provider. Paste the request, or the response that the program was reading."
 )
 _ENDING_ADDED = "The paste does not say why the reply stopped, so a finish reason was added."
 _ENDING_MISSING = "The paste ends before the reply does. It may be only the paste that was cut short."

@@ -109,7 +109,8 @@ def _calls(message: JsonObject, items: list[JsonObject]) -> list[JsonObject]:
     if "tool_call_chunks" in message and (pieces := as_objects(message["tool_call_chunks"])):
         return pieces
     listed = [*as_objects(message.get("tool_calls")), *as_objects(message.get("invalid_tool_calls"))]
-    passed_on = as_objects(as_object(message.get("additional_kwargs")).get("tool_calls"))
+    provider_fields = as_object(message.get("additional_kwargs")) or message
+    passed_on = as_objects(provider_fields.get("tool_calls") or provider_fields.get("function_call"))
     return listed or [item for item in items if is_call(item)] or passed_on
 
 

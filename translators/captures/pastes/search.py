@@ -32,12 +32,14 @@ _URL_FIELDS = ("url", "uri", "api_base", "base_url", "url_path", "path")
 _STATUS_FIELDS = ("status", "status_code", "statusCode")
 _URL_IN_WORDS = re.compile(r"\b(?:POST|curl)\W{1,6}(?:to )?((?:https?:/)?/[^\s\"'\\]{1,2000})")
 _HEADER_IN_WORDS = re.compile(r"-H '([\w-]{1,100}): ([^'\n]{0,2000})'")
+_ERROR_LABEL = re.compile(r"(?:[Ee]rror|Exception)\W{0,5}$")
 _REPLY_CONTENT = {
     "choices", "candidates", "content", "output", "message", "delta", "steps", "step", "item", "content_block",
     "contentBlockStart", "contentBlockDelta", "parts", "tool_calls", "tool_call_chunks",
 }  # fmt: skip
 _INCIDENTAL = re.compile(r"usage|logprob|safety|metadata|filter|annotation|citation|provider_specific", re.IGNORECASE)
-_REQUEST_CONTENT = {*HISTORY_FIELDS, "tools", "functions", "toolConfig", "config"}
+# Without one of these, the check would find fault with a request that was never sent. "…" is an unknown spread.
+_REQUEST_CONTENT = {*HISTORY_FIELDS, "tools", "functions", "toolConfig", "config", "max_tokens", "…"}
 _PROMPT_FIELDS = ("content", "text", "input", "contents")
 
 _PART_NOTE = "It holds only a part of a reply, so that was rewritten as a Chat Completions reply."
@@ -69,8 +71,9 @@ class Search:
         if found.label.strip():
             urls = _URL_IN_WORDS.findall(found.label)
             headers = envelope.headers | dict(_HEADER_IN_WORDS.findall(found.label))
-            status = status_in(found.label.rstrip().rpartition("\n")[2]) or envelope.status
-            envelope = Envelope(urls[-1] if urls else envelope.url, headers, status)
+            words = found.label.rstrip().rpartition("\n")[2]
+            status, is_error = status_in(words) or envelope.status, bool(_ERROR_LABEL.search(words))
+            envelope = Envelope(urls[-1] if urls else envelope.url, headers, status, is_error)
         return self._in_value(found.value, envelope, depth)
 
     def _in_value(self, value: Any, envelope: Envelope, depth: int) -> Iterator[Sighting]:
@@ -164,7 +167,7 @@ class Search:
 
     def _rebuilt(self, message: JsonObject, note: str, *, is_chunk: bool = False) -> list[Sighting]:
         # In a script, an assistant's message is part of a history.
-        if self._paste.is_code:
+        if self._paste.is_code and len(self._paste.found) > 1:
             return []
         settled, gaps = settle(message)
         frame = messages.chat_frame(settled, is_whole=not is_chunk)
@@ -238,7 +241,7 @@ def _around(value: JsonObject, envelope: Envelope) -> Envelope:
     if not (url or status or given):
         return envelope
     headers = {name: held for name, held in given.items() if isinstance(held, str)}
-    return Envelope(url or envelope.url, headers or envelope.headers, status or envelope.status)
+    return Envelope(url or envelope.url, headers or envelope.headers, status or envelope.status, envelope.is_error)
 
 
 def _frame_dialect(value: JsonObject) -> str | None:
@@ -265,10 +268,13 @@ def _is_failure(value: JsonObject, envelope: Envelope) -> bool:
         return False
     if isinstance(error, dict):
         return bool(error.keys() & {"message", "error"})
-    if envelope.status is None:
-        return isinstance(error, str) and len(value) == 1
+    # Without a sign that it is the provider's, it may as well be a tool's result.
+    if envelope.status is None and not envelope.is_error:
+        return False
     words = (value.get(name) for name in ("error", "message", "Message", "detail"))
-    is_worded = any(isinstance(each, str) and "{" not in each for each in words)
+    # A message with a brace in it may be a wrapper's, with the provider's body inside.
+    is_coded = "type" in value or "code" in value
+    is_worded = any(isinstance(each, str) and (is_coded or "{" not in each) for each in words)
     return (is_worded and not value.keys() & LOG_FIELDS) or isinstance(value.get("detail"), list)
 
 

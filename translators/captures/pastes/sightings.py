@@ -13,6 +13,8 @@ class Envelope:
     url: str = ""
     headers: dict[str, str] = field(default_factory=dict)
     status: int | None = None
+    # Whether the words before it call it an error.
+    is_error: bool = False
 
 
 @dataclass(frozen=True)

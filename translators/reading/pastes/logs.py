@@ -22,7 +22,7 @@ _START = re.compile(
 )
 _FIELD = re.compile(r" ?([A-Za-z_][\w.]*+)=(?![\w.]++=|[\s=])")
 # A value that breaks after one of these keys was more than a log's own decoration.
-_TELLING_KEY = re.compile(
+TELLING_KEY = re.compile(
     r"\b(?:choices|candidates|messages|contents|tools|tool_calls|parameters|input_?[sS]chema|delta|parts|content|output)"
     r"""\\?["']?\s*+[:=]"""
 )
@@ -44,9 +44,9 @@ def read_log(text: str) -> Paste:
     return Paste(text, "a log or a program's printed output", list(scan_log(text)))
 
 
-def scan_log(text: str, anchor: int | None = None) -> Iterator[Found]:
+def scan_log(text: str, anchor: int | None = None, position: int = 0) -> Iterator[Found]:
     parser = ExpressionParser(text, anchor=anchor)
-    position = line_end = 0
+    line_end = 0
     while match := _START.search(text, max(position, parser.offset)):
         start = parser.offset = match.start()
         label = text[max(position, start - _LONGEST_LABEL) : start]
@@ -63,9 +63,9 @@ def scan_log(text: str, anchor: int | None = None) -> Iterator[Found]:
             else:
                 value = _fields(parser) if match["field"] else _operand(parser)
         except BrokenError as broken:
-            if _TELLING_KEY.search(text, start, parser.offset):
+            if TELLING_KEY.search(text, start, parser.offset):
                 rest = _REST_OF_VALUE.match(text, parser.offset)
-                value, parser.offset = broken, rest.end() if rest else parser.offset
+                value, parser.offset = broken.detached(), rest.end() if rest else parser.offset
         parser.offset = max(parser.offset, match.end() if match["done"] or match["field"] else start + 1)
         if value is not None:
             position = parser.offset

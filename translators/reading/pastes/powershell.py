@@ -6,6 +6,7 @@ from typing import Any
 from translators.limits import MAX_NESTING
 from translators.reading import plain
 from translators.reading.pastes.expressions import ExpressionParser
+from translators.reading.pastes.logs import TELLING_KEY, scan_log
 from translators.reading.pastes.values import BrokenError, Found, Gap, Paste
 from translators.text import well_formed
 
@@ -57,8 +58,12 @@ def read_powershell(text: str) -> Paste:
             elif match["added"] or match["cookie"]:
                 parser.add_header(is_cookie=bool(match["cookie"]))
         except BrokenError as broken:
-            found.append(Found(broken, match.start()))
+            parser.forget((match["assigned"] or "").lower())
+            if match["command"] or TELLING_KEY.search(text, match.start(), parser.offset):
+                found.append(Found(broken.detached(), match.start()))
     is_shallow = _SHALLOW.search(text, 0, found[-1].offset if found else 0)
+    # What the command printed.
+    found += scan_log(text, position=parser.offset)
     return Paste(text, "a PowerShell command, which was not run", found, True, (_SHALLOW_NOTE,) if is_shallow else ())
 
 

@@ -51,7 +51,7 @@ def _scan(parser: ExpressionParser, position: int, end: int, level: int) -> Iter
         except BrokenError as broken:
             parser.forget(match["assigned"])
             if _TOOL_KEY.search(parser.text, start, parser.offset):
-                yield Found(broken, start)
+                yield Found(broken.detached(), start)
         position = max(position, parser.offset)
         # The body of a callback may hold the tools.
         for inner_start, inner_end in skipped if level < _MAX_CALLBACK_DEPTH and position <= end else ():

@@ -62,6 +62,10 @@ class BrokenError(Exception):
         self.reason = reason
         self.offset = offset
 
+    def detached(self) -> "BrokenError":
+        """A copy to keep, without the parser's frames."""
+        return BrokenError(self.reason, self.offset)
+
 
 @dataclass(frozen=True)
 class Found:
