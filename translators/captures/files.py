@@ -9,7 +9,7 @@ from typing import Any
 
 from translators.captures.capture import Capture, join_headers
 from translators.captures.har import is_har, read_har
-from translators.captures.identity import identify, is_plain_request, is_request
+from translators.captures.identity import identify, is_plain_request
 from translators.captures.pastes import read_exchanges
 from translators.captures.pastes.search import LOG_FIELDS
 from translators.captures.redacting import redact_capture
@@ -38,10 +38,12 @@ _COMMAND_OUTPUT = re.compile(rb"^(?:HTTP/\d|data: ?\{|event: ?\w|\* +(?:Host|Try
 _JSON_OUTPUT = re.compile(rb"""(?:(?<=['"]\n)|(?<=\n\n))\{\s*+\"""")
 _DATA_START = re.compile(r"(?:\s++|(?:#|//)[^\n]*+)*+(?:\{|\[\s*+[{\]\"'\[])")
 _YAML_REQUEST = re.compile(rf"^(?:{'|'.join(HISTORY_FIELDS)}):", re.MULTILINE)
+_YAML_TOOLS = re.compile(r"(?:\s++|#[^\n]*+|---)*+(?:(?:tools|functions):\n|- (?:name|type): )")
 _INDENTED_EVENT = re.compile(rb"^data: ?\{\r?\n(?!data:)", re.MULTILINE)
 _ERROR_FIELDS = {"error", "errors", "message", "Message", "detail"}
 _TOOLS_FIELD = re.compile(rb'"(?:tools|functions)"\s*+:')
 _LISTED_FAULTS = 5
+_ONLY_TOOLS = "This holds tools, but no request that uses them. Paste it into Import, in a session."
 _TOO_LARGE = f"The capture is past the limit of {MAX_IMPORT_BYTES // MEGABYTE} MB."
 
 
@@ -99,7 +101,7 @@ def _read_exchange(data: bytes) -> list[Capture]:
     if is_wire_reply(data):
         return [_with_syntax_checked(_finish(Capture(response_body=data)), data)]
     text = decode_text(data)
-    if not _DATA_START.match(text):
+    if not (_DATA_START.match(text) or _YAML_REQUEST.search(text)):
         return _read_paste(data, text)
     try:
         document = read_document(text)
@@ -129,21 +131,20 @@ def _read_paste(data: bytes, text: str, syntax_error: InputError | None = None) 
     if (printed := printed_bytes(text)) and is_wire_reply(printed):
         note = "Read as Python bytes, printed as they arrived. They were joined and unescaped."
         return [_finish(Capture(response_body=printed, notes=(note,)))]
+    if _YAML_TOOLS.match(text):
+        raise InputError(_ONLY_TOOLS)
     paste = read_paste(text)
     captures = read_exchanges(paste)
     # A script may give its tools to a framework, apart from its messages.
     lacks_tools = paste.is_code and not any(_TOOLS_FIELD.search(each.request_body or b"") for each in captures)
     if (not captures or lacks_tools) and find_tools(paste).definitions:
-        raise InputError("This holds tools, but no request that uses them. Paste it into Import, in a session.")
+        raise InputError(_ONLY_TOOLS)
     if captures:
         redaction = Redaction()
         learn_credentials(paste, redaction)
         return [_finish(capture, replace(redaction, removals=[])) for capture in captures]
     if syntax_error:
         raise syntax_error
-    document = read_document(text) if _YAML_REQUEST.search(text) or text.lstrip().startswith("```") else None
-    if is_request(document):
-        return [_finish(_request_capture(data, document))]
     if text.lstrip().startswith("<"):
         return [_finish(Capture(response_body=data))]
     raise InputError(

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -120,6 +121,22 @@ def test_two_streams_in_a_row_are_two_replies():
 def test_an_exception_after_chunks_ends_that_reply():
     reply = reply_of(only(f"{CHUNKS[0]}\n{samples.TRACEBACK}openai.APIError: The server had an error."))
     assert (reply.tool_calls[0].name, reply.error.message) == ("book_kiln", "The server had an error.")
+
+
+def test_an_exception_that_a_prompt_quotes_is_no_failure():
+    request = REQUEST | {"messages": [{"role": "user", "content": samples.ERRORS["node"]}]}
+    assert only(f"INFO send {request}").response_body is None
+
+
+@pytest.mark.parametrize("write", [json.dumps, repr, yaml.safe_dump])
+def test_a_tool_that_looks_like_traffic_is_no_capture(write):
+    schema = {"type": "object", "properties": {"choices": {}, "model": {}, "input": {}}}
+    tools = {"tools": [{"name": "f", "description": f"Gives {json.dumps(REPLY)}", "parameters": schema}]}
+    assert "This holds tools" in refusal(read_capture, write(tools))
+
+
+def test_a_request_in_yaml_is_read():
+    assert json.loads(only(yaml.safe_dump(REQUEST)).request_body) == REQUEST
 
 
 def test_a_paste_that_stops_early_says_that_it_may_be_the_paste():

@@ -42,9 +42,9 @@ def status_in(words: str) -> int | None:
     return _STATUSES.get(named[1], 400) if named else None
 
 
-def read_exception(text: str) -> tuple[SeenFailure, int] | None:
-    """The first, since later ones in a traceback only wrap it. Its offset comes with it."""
-    opening = _OPENING.search(text)
+def read_exception(text: str, searched: str | None = None) -> tuple[SeenFailure, int] | None:
+    """The first, since later ones only wrap it, and its offset. `searched` is `text` with parts blanked out."""
+    opening = _OPENING.search(searched or text)
     if opening is None:
         return None
     line = text[opening.start() : opening.start() + _LONGEST_MESSAGE].partition("\n")[0].rstrip()

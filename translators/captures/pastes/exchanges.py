@@ -54,7 +54,8 @@ def read_exchanges(paste: Paste) -> list[Capture]:
     search = Search(paste)
     sightings = list(search.sightings())
     has_failure = any(isinstance(sighting, SeenFailure) for sighting, _ in sightings)
-    if not has_failure and not paste.is_code and (raised := read_exception(paste.text)):
+    # A prompt or a reply may well quote an exception.
+    if not has_failure and not paste.is_code and (raised := read_exception(paste.text, paste.words())):
         sightings = list(merge(sightings, [raised], key=lambda pair: pair[1]))
         search.notes[_EXCEPTION_REWRITTEN] = None
     has_frames = any(isinstance(each, SeenFrame) and each.dialect and not each.rebuilding for each, _ in sightings)

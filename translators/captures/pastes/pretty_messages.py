@@ -21,7 +21,9 @@ def with_pretty_messages(paste: Paste) -> Paste:
     before, *sections = _TITLE.split(paste.text)
     if not sections:
         return paste
-    return replace(paste, found=[Found(list(_messages(sections)), len(before))], is_code=False, notes=(_NOTE,))
+    return replace(
+        paste, found=[Found(list(_messages(sections)), len(before), end=len(paste.text))], is_code=False, notes=(_NOTE,)
+    )
 
 
 def _messages(sections: list[str]) -> Iterator[JsonObject]:

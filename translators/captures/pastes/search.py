@@ -22,6 +22,7 @@ from translators.decoding.detect import dialect_of_payload
 from translators.json_text import JsonError, load_json
 from translators.reading.pastes import BrokenError, Call, Found, Gap, Paste, kind_of, settle, values_in_string
 from translators.reading.pastes.logs import DONE
+from translators.reading.pastes.tools import is_tool
 from translators.reading.pastes.values import MAX_DEPTH, STRING_DEPTH, Steps
 from translators.requests.detection import HISTORY_FIELDS
 from translators.untyped import as_object, as_objects, as_string, fields_beside
@@ -135,6 +136,13 @@ class Search:
 
     def _recognise(self, value: JsonObject, envelope: Envelope) -> list[Sighting] | None:
         """None for what is only a wrapper."""
+        # A schema's properties and a description's examples may look like anything.
+        if (
+            is_tool(value)
+            or "inputSchema" in value
+            or ("properties" in value and value.get("type", "object") == "object")
+        ):
+            return []
         if "level" in value or "levelname" in value or "severity" in value:
             return [self._request(fields_beside(value, *LOG_FIELDS), envelope)] if _is_request(value) else None
         if _is_failure(value, envelope):

@@ -1,8 +1,10 @@
 """Tells which reader a paste needs."""
 
 import re
+from contextlib import suppress
 
 from translators.errors import InputError
+from translators.json_text import JsonError, load_json
 from translators.reading import plain
 from translators.reading.documents import has_too_many_values
 from translators.reading.literals import read_literals
@@ -25,6 +27,10 @@ def read_paste(text: str) -> Paste:
         raise InputError(plain.TOO_MANY)
     text = _FENCE_OR_PROMPT.sub(lambda match: " " * len(match[0]), _COLOUR.sub("", text))
     if _JSON_START.match(text):
+        with suppress(JsonError):
+            return Paste(
+                text, "JSON that wraps other values", [Found(load_json(text, surrogates="replace"), 0, end=len(text))]
+            )
         next(read_literals(text))
     elif looks_like_powershell(text):
         return read_powershell(text)

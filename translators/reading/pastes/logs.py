@@ -69,7 +69,7 @@ def scan_log(text: str, anchor: int | None = None, position: int = 0) -> Iterato
         parser.offset = max(parser.offset, match.end() if match["done"] or match["field"] else start + 1)
         if value is not None:
             position = parser.offset
-            yield Found(value, parser.place(start), label)
+            yield Found(value, parser.place(start), label, position)
 
 
 def _line_of_json(line: str) -> Any:

@@ -71,7 +71,7 @@ def numbered_attributes(attributes: JsonObject, prefix: str) -> list[JsonObject]
 def _lists_in(value: Any, offset: int, depth: int) -> Iterator[list[Any]]:
     if depth > MAX_DEPTH:
         return
-    if isinstance(value, BrokenError) or _is_tool(value):
+    if isinstance(value, BrokenError) or is_tool(value):
         yield [value]
     elif isinstance(value, str | bytes):
         for found in values_in_string(value, offset):
@@ -79,7 +79,7 @@ def _lists_in(value: Any, offset: int, depth: int) -> Iterator[list[Any]]:
     elif isinstance(value, Call):
         yield from _lists_in([*value.arguments, value.keywords], offset, depth + 1)
     elif isinstance(value, list):
-        if value and all(map(_is_tool, value)):
+        if value and all(map(is_tool, value)):
             yield value
         else:
             for item in value:
@@ -95,7 +95,7 @@ def _lists_in(value: Any, offset: int, depth: int) -> Iterator[list[Any]]:
 
 
 def _entries(key: str, held: Any) -> Iterator[Any]:
-    if isinstance(held, dict) and not _is_tool(held) and not held.keys() & _DECLARATIONS:
+    if isinstance(held, dict) and not is_tool(held) and not held.keys() & _DECLARATIONS:
         # Vercel's AI SDK keeps tools under their names.
         held = [{"name": name} | tool if isinstance(tool, dict) else tool for name, tool in held.items()]
     for entry in held if isinstance(held, list) else [held]:
@@ -107,7 +107,7 @@ def _entries(key: str, held: Any) -> Iterator[Any]:
             yield entry
 
 
-def _is_tool(value: Any) -> bool:
+def is_tool(value: Any) -> bool:
     """Stricter than for a file of tools, since calls and results have a `name` too."""
     fields = _unwrapped(value)
     if not isinstance(fields.get("name"), str) or "arguments" in fields:

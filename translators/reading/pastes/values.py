@@ -19,7 +19,7 @@ STRING_DEPTH = MAX_DEPTH // 4
 _LISTED_PLACES = 3
 _ELIDED = (
     "The program that printed this left out the part here, so the paste does not hold it. Print it whole: with "
-    "`JSON.stringify(value)` in JavaScript, or `value.model_dump_json()` in Python."
+    "JSON.stringify(value) in JavaScript, or value.model_dump_json() in Python."
 )
 _COMPUTED = "This is a name or an expression, not a value, and code is never run. Print the value and paste that."
 
@@ -74,6 +74,7 @@ class Found:
     offset: int
     # The text between the value before and this one, or its end.
     label: str = ""
+    end: int = 0
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,15 @@ class Paste:
 
     def error(self, fault: Gap | BrokenError) -> InputError:
         return error_at(self.text, fault.offset, fault.reason)
+
+    def words(self) -> str:
+        """The text with its objects and lists blanked out."""
+        pieces, position = [], 0
+        for found in self.found:
+            if isinstance(found.value, dict | list) and found.end > found.offset >= position:
+                pieces += [self.text[position : found.offset], " " * (found.end - found.offset)]
+                position = found.end
+        return "".join([*pieces, self.text[position:]])
 
     def describe_gaps(self, gaps: Iterable[Gap]) -> list[str]:
         offsets: dict[str, set[int]] = {}
