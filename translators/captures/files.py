@@ -11,7 +11,7 @@ from translators.captures.capture import Capture, join_headers
 from translators.captures.har import is_har, read_har
 from translators.captures.identity import identify, is_plain_request
 from translators.captures.pastes import read_exchanges
-from translators.captures.pastes.search import LOG_FIELDS
+from translators.captures.pastes.marks import LOG_FIELDS
 from translators.captures.redacting import redact_capture
 from translators.captures.transcripts import read_transcript
 from translators.captures.wire import dialect_of_broken_reply, dialect_of_cut_reply, is_wire_reply, printed_bytes

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from translators.captures.pastes import messages, telemetry
+from translators.captures.pastes import marks, messages, telemetry
 from translators.captures.pastes.exceptions import read_exception, status_in
-from translators.captures.pastes.sdk_shapes import USER_DATA, reply_as_sent, request_as_sent, route_of
+from translators.captures.pastes.sdk_shapes import reply_as_sent, request_as_sent, route_of
 from translators.captures.pastes.sightings import (
     Envelope,
     SeenDone,
@@ -28,17 +28,11 @@ from translators.requests.detection import HISTORY_FIELDS
 from translators.untyped import as_object, as_objects, as_string, fields_beside
 from translators.values import JsonObject
 
-LOG_FIELDS = {"level", "levelname", "severity", "log", "logger", "timestamp", "@timestamp", "time", "ts", "asctime"}
 _URL_FIELDS = ("url", "uri", "api_base", "base_url", "url_path", "path")
 _STATUS_FIELDS = ("status", "status_code", "statusCode")
 _URL_IN_WORDS = re.compile(r"\b(?:POST|curl)\W{1,6}(?:to )?((?:https?:/)?/[^\s\"'\\]{1,2000})")
 _HEADER_IN_WORDS = re.compile(r"-H '([\w-]{1,100}): ([^'\n]{0,2000})'")
 _ERROR_LABEL = re.compile(r"(?:[Ee]rror|Exception)\W{0,5}$")
-_REPLY_CONTENT = {
-    "choices", "candidates", "content", "output", "message", "delta", "steps", "step", "item", "content_block",
-    "contentBlockStart", "contentBlockDelta", "parts", "tool_calls", "tool_call_chunks",
-}  # fmt: skip
-_INCIDENTAL = re.compile(r"usage|logprob|safety|metadata|filter|annotation|citation|provider_specific", re.IGNORECASE)
 # Without one of these, the check would find fault with a request that was never sent. "…" is an unknown spread.
 _REQUEST_CONTENT = {*HISTORY_FIELDS, "tools", "functions", "toolConfig", "config", "max_tokens", "…"}
 _PROMPT_FIELDS = ("content", "text", "input", "contents")
@@ -115,7 +109,7 @@ class Search:
             envelope = _around(options, envelope)
         # A JavaScript SDK takes one object where a Python one takes keywords.
         arguments = call.keywords or as_object(first)
-        if _is_request(arguments):
+        if marks.is_request(arguments):
             yield self._request(arguments, envelope, call.name)
         else:
             for argument in [*call.arguments, *call.keywords.values()]:
@@ -127,7 +121,7 @@ class Search:
         if len(turns) == len(items) and any(turn["role"] != "assistant" for turn in turns):
             if any(map(messages.is_from_framework, objects)) and not self._paste.is_code:
                 yield from self._conversation(turns)
-        elif any(map(messages.is_call, objects)) and not any(map(_frame_dialect, objects)):
+        elif any(map(messages.is_call, objects)) and not any(map(marks.frame_dialect, objects)):
             is_chunk = any("index" in item for item in objects)
             yield from self._rebuilt({"role": "assistant", "content": items}, _PART_NOTE, is_chunk=is_chunk)
         else:
@@ -144,12 +138,14 @@ class Search:
         ):
             return []
         if "level" in value or "levelname" in value or "severity" in value:
-            return [self._request(fields_beside(value, *LOG_FIELDS), envelope)] if _is_request(value) else None
-        if _is_failure(value, envelope):
+            return (
+                [self._request(fields_beside(value, *marks.LOG_FIELDS), envelope)] if marks.is_request(value) else None
+            )
+        if marks.is_failure(value, envelope):
             return [_failure(value, envelope)]
-        if _frame_dialect(value):
+        if marks.frame_dialect(value):
             return [self._frame(value)]
-        if _is_request(value):
+        if marks.is_request(value):
             return [self._request(value, envelope, kind_of(value))]
         if message := messages.as_message(value):
             note = _FRAMEWORK_NOTE if messages.is_from_framework(value) else _PART_NOTE
@@ -168,7 +164,7 @@ class Search:
         return self._fault_in_reply(gaps) or SeenFrame(sent, dialect_of_payload(sent), kind_of(value))
 
     def _fault_in_reply(self, gaps: list[tuple[Steps, Gap]]) -> SeenFault | None:
-        if vital := [gap for steps, gap in gaps if _is_vital_to_reply(steps)]:
+        if vital := [gap for steps, gap in gaps if marks.is_vital_to_reply(steps)]:
             return SeenFault(vital[0])
         self.gaps += [gap for _, gap in gaps if gap.is_elided]
         return None
@@ -252,40 +248,6 @@ def _around(value: JsonObject, envelope: Envelope) -> Envelope:
     return Envelope(url or envelope.url, headers or envelope.headers, status or envelope.status, envelope.is_error)
 
 
-def _frame_dialect(value: JsonObject) -> str | None:
-    if "finishReason" in value and isinstance(value.get("message"), dict) and "id" in value:
-        value = {**value, "finish_reason": None}
-    # A choice has a message and a finish reason too, but no id.
-    is_part = "index" in value and "message" in value and "type" not in value
-    is_part = is_part or (value.get("type") == "message" and "status" in value) or messages.is_from_framework(value)
-    return None if is_part else dialect_of_payload(value)
-
-
-def _is_request(value: JsonObject) -> bool:
-    histories = [value[name] for name in HISTORY_FIELDS if isinstance(value.get(name), str | list | dict | Gap)]
-    turns = as_objects(histories[0]) if histories else []
-    if not histories or any(map(messages.is_from_framework, turns[:1])):
-        return False
-    has_turns = isinstance(histories[0], list) and any("role" in turn or "parts" in turn for turn in turns)
-    return has_turns or not value.keys().isdisjoint(("model", "modelId", "tools"))
-
-
-def _is_failure(value: JsonObject, envelope: Envelope) -> bool:
-    error = value.get("error")
-    if value.keys() & {"choices", "output", "steps", "event_type", "args", "role"}:
-        return False
-    if isinstance(error, dict):
-        return bool(error.keys() & {"message", "error"})
-    # Without a sign that it is the provider's, it may as well be a tool's result.
-    if envelope.status is None and not envelope.is_error:
-        return False
-    words = (value.get(name) for name in ("error", "message", "Message", "detail"))
-    # A message with a brace in it may be a wrapper's, with the provider's body inside.
-    is_coded = "type" in value or "code" in value
-    is_worded = any(isinstance(each, str) and (is_coded or "{" not in each) for each in words)
-    return (is_worded and not value.keys() & LOG_FIELDS) or isinstance(value.get("detail"), list)
-
-
 def _failure(value: JsonObject, envelope: Envelope) -> SeenFailure:
     body = settle(value)[0]
     # An exception's own fields stand around the body, or around its `error`.
@@ -293,14 +255,3 @@ def _failure(value: JsonObject, envelope: Envelope) -> SeenFailure:
         inner = body.get("error")
         body = inner if "error" in as_object(inner) else {"error": inner} if inner else fields_beside(body, "headers")
     return SeenFailure(body, envelope.status)
-
-
-def _is_vital_to_reply(steps: Steps) -> bool:
-    if steps[0] == "response":
-        steps = steps[1:] or ("output",)
-    for step in steps:
-        if step in USER_DATA:
-            break
-        if isinstance(step, str) and _INCIDENTAL.search(step):
-            return False
-    return steps[0] in _REPLY_CONTENT
