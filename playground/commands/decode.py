@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from playground.commands.terminal import describe_finding, exit_code, one_line, read_input, show, show_json
 from translators.captures import Capture, read_capture
+from translators.conversation import Conversation
 from translators.decoding import Decoder
 from translators.errors import InputError
 from translators.json_text import load_json
@@ -65,7 +66,11 @@ def _read_tool_file(name: str) -> Sequence[Tool]:
 def _decode(capture: Capture, dialect: str | None, tools: Sequence[Tool] | None, status: int) -> Reply:
     # Every dialect's decoder reads an error body alike.
     target = Target(dialect or DEFAULT_DIALECT, provider=capture.provider, model=capture.model)
-    decoder = Decoder(target, tools=_requested_tools(capture, target) if tools is None else tools, status=status)
+    request = _read_request(capture, target) if tools is None else None
+    if request is None:
+        decoder = Decoder(target, tools=tools or (), status=status)
+    else:
+        decoder = Decoder(target, tools=request.tools, server_tools=request.server_tools, status=status)
     decoder.feed(capture.response_body or b"")
     decoder.close()
     if dialect is None and decoder.reply.error is None:
@@ -73,14 +78,14 @@ def _decode(capture: Capture, dialect: str | None, tools: Sequence[Tool] | None,
     return decoder.reply
 
 
-def _requested_tools(capture: Capture, target: Target) -> Sequence[Tool]:
+def _read_request(capture: Capture, target: Target) -> Conversation | None:
     if capture.request_body is None:
-        return ()
+        return None
     try:
-        return parse_request(load_json(capture.request_body, non_finite=float), target).tools
+        return parse_request(load_json(capture.request_body, non_finite=float), target)
     except ValueError as error:
         show(f"note: The calls are not checked, as the request cannot be read: {one_line(str(error))}", sys.stderr)
-        return ()
+        return None
 
 
 def _as_json(capture: Capture, dialect: str | None, reply: Reply) -> JsonObject:

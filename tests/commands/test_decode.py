@@ -52,6 +52,21 @@ def test_each_entry_of_a_har_is_checked_against_its_own_request():
     assert (outcome.code, codes) == (1, [["schema-violation"], []])
 
 
+@pytest.mark.parametrize(("offered", "code"), [("bash", "arguments-unchecked"), ("memory", "unknown-tool")])
+def test_a_call_to_a_providers_own_tool_is_checked_against_the_request(offered, code):
+    tools = [{"name": "add", "input_schema": {"type": "object"}}, {"type": f"{offered}_20250124", "name": offered}]
+    request = {"model": "claude", "messages": [{"role": "user", "content": "List"}], "tools": tools}
+    reply = {"type": "message", "content": [{"type": "tool_use", "id": "c", "name": "bash", "input": {}}]}
+    entry = HarEntry(
+        url="https://api.anthropic.com/v1/messages",
+        started_at=datetime.now(UTC),
+        request_body=json.dumps(request).encode(),
+        response_body=json.dumps(reply).encode(),
+    )
+    outcome = toolwire("decode", "-", "--json", stdin=write_har([entry]))
+    assert [finding["code"] for finding in json.loads(outcome.out)["findings"]] == [code]
+
+
 def test_an_error_body_needs_no_dialect():
     outcome = toolwire("decode", "-", "--status", "429", stdin=b'{"error": {"message": "Slow down."}}')
     assert outcome.code == 1
