@@ -131,6 +131,8 @@ def _places_in(draft: Draft) -> Iterator[tuple[str, object]]:
     for number, entry in enumerate(draft.tools, 1):
         yield f"tool {number}", entry.tool
         yield f"the mock result of tool {number}", entry.mock
+        yield f"tool {number} as it was imported", entry.imported
+    yield "the provider’s own tools", draft.server_tools
     for letter, lane in zip(ascii_uppercase, draft.lanes, strict=False):
         yield f"lane {letter}’s Extra JSON", lane.extra_body
         yield f"lane {letter}’s settings", lane

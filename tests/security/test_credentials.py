@@ -23,7 +23,8 @@ from tests.support.waiting import wait_until
 from tests.translators.decoding import wire
 from tests.translators.redaction.samples import NOISE, PEM, pieces
 from translators import DIALECTS
-from translators.tool import Tool
+from translators.target import Issuer
+from translators.tool import ServerTool, Tool
 
 SECRET = NOISE[:10] + "-" + NOISE[10:20]
 GITHUB = "ghp_" + NOISE
@@ -218,6 +219,17 @@ def test_a_header_that_an_earlier_release_stored_is_withheld(client, run, provid
     session = exchange.run.session
     assert client.get(f"/s/{share(client, session)}/").status_code == 423
     assert leaks_in(all_through(client, new_link(client, session, kind="snapshot"))) == []
+
+
+@pytest.mark.django_db
+def test_what_is_kept_from_an_import_is_searched_too(client):
+    entry = ToolEntry(tool=Tool(name="a"), imported=Tool(name="a", description=GITHUB))
+    issuer = Issuer(provider="openai", dialect="openai-responses")
+    server = ServerTool(name="mcp", definition={"api_key": SECRET}, issuer=issuer)
+    session = make_session(tools=[entry], server_tools=[server])
+    question = Page(client.get(f"/s/{session.id}/export/", headers=BROWSER).text).text
+    assert "in tool 1 as it was imported" in question
+    assert "in the provider’s own tools" in question
 
 
 @pytest.mark.django_db
