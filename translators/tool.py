@@ -23,6 +23,10 @@ class Tool(Value):
         group = self.hints.get("namespace")
         return str(group.get("name", "")) if isinstance(group, dict) else ""
 
+    @property
+    def is_marked_strict(self) -> bool:
+        return self.hints.get("strict") is True
+
     @classmethod
     def from_model(cls, model: type[BaseModel], name: str | None = None, description: str | None = None) -> "Tool":
         """Make a tool whose arguments are `model`. The class's name in snake case and its docstring are defaults."""

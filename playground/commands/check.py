@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from playground.base.severity import SEVERITIES, rank
 from playground.commands.source import Source, read_source
 from playground.commands.terminal import describe_finding, one_line, read_input, show, show_json
-from playground.portability.columns import MAIN_COLUMNS, Column, columns_of
+from playground.portability.columns import MAIN_COLUMNS, USUAL_COLUMNS, Column, columns_of
 from playground.portability.judging import Judge
 from translators.errors import InputError
 from translators.findings import Finding, tool_codes
@@ -77,7 +77,7 @@ def _choose_columns(source: Source, options: argparse.Namespace) -> list[Column]
     elif options.dialect:
         columns = columns_of(provider_of(Target(options.dialect)).id, options.dialect)
     else:
-        columns = list(MAIN_COLUMNS)
+        columns = list(USUAL_COLUMNS)
     return list({column.id: column for column in columns}.values())
 
 

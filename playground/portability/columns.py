@@ -53,6 +53,8 @@ MAIN_COLUMNS = (
     Column("gemini-openapi", "Gemini", "parameters", Target("gemini", profile_overrides=_OPENAPI_FIELD)),
     Column("gemini-interactions", "Gemini", "Interactions", Target("gemini-interactions")),
 )
+# Gemini's older field refuses most generated schemas, so a verdict counts it only where it is asked for.
+USUAL_COLUMNS = tuple(column for column in MAIN_COLUMNS if not column.target.profile_overrides)
 
 
 def usual_scope(lanes: list[Lane]) -> str:
@@ -83,11 +85,11 @@ def provider_columns(*, strict: bool) -> tuple[Column, ...]:
 
 
 def columns_of(provider_id: str, dialect: str | None = None) -> list[Column]:
-    """A provider in one dialect, or else in each that the grid shows."""
+    """A provider in one dialect, or else in each of its usual ones."""
     provider = PROVIDERS[provider_id]
     main = [
         column
-        for column in MAIN_COLUMNS
+        for column in USUAL_COLUMNS
         if provider_of(column.target) is provider and dialect in (None, column.target.dialect)
     ]
     return main or [

@@ -72,7 +72,7 @@ class Judge:
     def __init__(self, tools: Sequence[Tool]) -> None:
         self._tools = tools
         self._digests = [digest_of(tool) for tool in tools]
-        self._has_strict_mark = any(map(is_marked_strict, tools))
+        self._has_strict_mark = any(tool.is_marked_strict for tool in tools)
 
     def judge_each(self, target: Target) -> list[Cell]:
         """Each tool as if it were sent alone."""
@@ -128,10 +128,6 @@ class Judge:
 
 def digest_of(tool: Tool) -> bytes:
     return sha256(tool.model_dump_json().encode()).digest()
-
-
-def is_marked_strict(tool: Tool) -> bool:
-    return tool.hints.get("strict") is True
 
 
 def count_within_reach(tools: Iterable[Tool]) -> int:

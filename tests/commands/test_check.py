@@ -56,6 +56,11 @@ def test_the_options_choose_the_targets(options, targets, code):
     assert (exit_code, [target["id"] for target in found["targets"]]) == (code, targets)
 
 
+@pytest.mark.parametrize(("options", "code"), [("", 0), ("--for google", 0), ("--for gemini-openapi", 1)])
+def test_geminis_older_field_is_judged_only_when_asked_for(options, code):
+    assert check([mcp_tool("a", unit={"type": "string", "const": "km"})], *options.split()).code == code
+
+
 def test_a_request_is_judged_whole_for_its_own_provider():
     orphan = {"role": "tool", "tool_call_id": "call_1", "content": "18"}
     body = json.dumps(REQUEST | {"messages": [HELLO, orphan]})

@@ -43,7 +43,9 @@ def test_a_mark_says_what_the_lanes_make_of_the_tool_as_written(client):
 def test_with_no_real_lane_a_refusal_by_a_main_provider_is_a_warning(client, lanes):
     found = marks(client, make_session(lanes, tools=TOOLS))
     assert found["plain"][0] == "ok"
-    assert found["fives"] == ("warning", "Refused as written by Gemini (parameters)")
+    assert found["tags"] == ("warning", "Refused as written by OpenAI (Chat Completions)")
+    # Only Gemini's older field refuses this one.
+    assert found["fives"][0] == "ok"
 
 
 def test_a_limit_on_the_whole_request_marks_no_tool(client):

@@ -57,7 +57,7 @@ def plan_strictness(tools: Sequence[Tool], target: Target) -> StrictPlan:
 def _is_wanted(tool: Tool, target: Target, profile: Profile) -> bool:
     if target.strict:
         return profile.strict_schema_rules is not None
-    return tool.hints.get("strict") is True and takes_strict_marks(profile)
+    return tool.is_marked_strict and takes_strict_marks(profile)
 
 
 def sent_schema(tool: Tool, target: Target, tools: Iterable[Tool] = ()) -> TranslatedSchema:

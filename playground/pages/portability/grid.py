@@ -13,7 +13,7 @@ from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
 from playground.portability.columns import Column, columns_in, usual_scope
-from playground.portability.judging import Cell, Judge, Judgement, count_within_reach, is_marked_strict
+from playground.portability.judging import Cell, Judge, Judgement, count_within_reach
 from playground.sessions.draft import Draft, ToolEntry
 
 SCOPES = {"lanes": "This session’s lanes", "all": "All providers", "strict": "All providers, strict"}
@@ -171,7 +171,7 @@ class Grid:
             name,
             row.position if row.entry.enabled else "off",
             name,
-            _STRICT_BADGE if is_marked_strict(row.entry.tool) else "",
+            _STRICT_BADGE if row.entry.tool.is_marked_strict else "",
         )
         # Ids are letters and digits, so nothing below needs escaping.
         cells = "".join(

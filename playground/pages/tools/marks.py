@@ -13,7 +13,7 @@ from django.utils.text import Truncator, get_text_list
 from playground.access.sessions import Access
 from playground.pages.support.guards import owner_reads
 from playground.pages.tools.report import report_on
-from playground.portability.columns import MAIN_COLUMNS, Column, lane_columns, usual_scope
+from playground.portability.columns import USUAL_COLUMNS, Column, lane_columns, usual_scope
 from playground.portability.judging import Cell, Judge, count_within_reach
 from playground.sessions.draft import Draft, Lane, ToolEntry
 from translators.providers import provider_of
@@ -49,7 +49,7 @@ def _columns_for(lanes: list[Lane]) -> list[Column]:
     columns = lane_columns(lanes)
     if usual_scope(lanes) != "lanes":
         covered = [_endpoint(column) for column in columns]
-        columns += [column for column in MAIN_COLUMNS if _endpoint(column) not in covered]
+        columns += [column for column in USUAL_COLUMNS if _endpoint(column) not in covered]
     return [column.as_written() for column in columns]
 
 
@@ -61,7 +61,7 @@ def _endpoint(column: Column) -> tuple[object, ...]:
 def _audience(lanes: list[Lane]) -> str:
     names = ["every lane"] if lanes else []
     if usual_scope(lanes) != "lanes":
-        names += dict.fromkeys(column.label for column in MAIN_COLUMNS)
+        names += dict.fromkeys(column.label for column in USUAL_COLUMNS)
     return str(get_text_list(list(names), "and"))
 
 

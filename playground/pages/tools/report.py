@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from playground.portability.judging import is_marked_strict
 from translators.cache import SizedCache
 from translators.findings import Finding, tool_codes
 from translators.limits import MEGABYTE
@@ -31,6 +30,6 @@ def report_on(tool: Tool) -> Report:
         findings = check_tool(tool)
         about_name = [each for each in findings if each.code == tool_codes.TOOL_NAME_INVALID.code]
         about_schema = [each for each in findings if each not in about_name]
-        report = Report(measure_tool(tool), about_name, about_schema, is_marked_strict(tool))
+        report = Report(measure_tool(tool), about_name, about_schema, tool.is_marked_strict)
         _reports.put(key, report, len(key) + 1000 * (1 + len(findings)))
     return report
