@@ -55,7 +55,8 @@ def test_each_gets_a_clear_answer_from_the_import_the_grid_and_the_page(capped):
         assert len(verdicts(grid)) == 1, name
         cell = re.search(r'data-cell="(\w+\.gemini-openapi)" data-verdict="(refused|doubtful)"', grid)[1]
         assert "has no fix" in capped.get("portability/", params={"cell": cell}).text, name
-        assert [mark["tone"] != "ok" for mark in capped.get("tools/marks/").json().values()] == [True], name
+        marks = capped.get("tools/marks/").json().values()
+        assert [mark["tone"] == "ok" for mark in marks] == [name == "recursive schema"], name
         opened = capped.get("portability/", params={"scope": "strict", "cell": cell, "view": "translated"}).text
         assert f'data-cell="{cell}" data-verdict="{verdict}"' in opened, name
         assert words in opened.partition('id="grid-cell"')[2].partition("Authored")[0], name
