@@ -26,7 +26,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if arguments and not arguments[0].startswith("-") and arguments[0] not in COMMANDS:
             return _run_django_command(arguments)
         if arguments[:1] == ["check"] and _is_system_check(arguments[1:]):
-            print("This is Django's system check. To judge tools, give a FILE, or - for a pipe.", file=sys.stderr)
+            if arguments == ["check"]:
+                print("This is Django's system check. To judge tools, give a FILE, or - for a pipe.", file=sys.stderr)
             return _run_django_command(arguments)
         parser = _build_parser()
         options = parser.parse_args(arguments)

@@ -127,7 +127,7 @@ def test_unusable_input_exits_with_2(data, words):
 def test_djangos_check_still_answers_to_its_own_arguments(arguments):
     outcome = toolwire("check", *arguments)
     assert (outcome.code, "System check identified no issues" in outcome.out) == (0, True)
-    assert "give a FILE" in outcome.err
+    assert ("give a FILE" in outcome.err) == (not arguments)
 
 
 def test_a_file_without_a_suffix_and_a_pipe_with_an_option_are_ours(tmp_path, monkeypatch):
