@@ -67,10 +67,8 @@ def _decode(capture: Capture, dialect: str | None, tools: Sequence[Tool] | None,
     # Every dialect's decoder reads an error body alike.
     target = Target(dialect or DEFAULT_DIALECT, provider=capture.provider, model=capture.model)
     request = _read_request(capture, target) if tools is None else None
-    if request is None:
-        decoder = Decoder(target, tools=tools or (), status=status)
-    else:
-        decoder = Decoder(target, tools=request.tools, server_tools=request.server_tools, status=status)
+    tools, server_tools = (tools or (), None) if request is None else (request.tools, request.server_tools)
+    decoder = Decoder(target, tools=tools, server_tools=server_tools, status=status)
     decoder.feed(capture.response_body or b"")
     decoder.close()
     if dialect is None and decoder.reply.error is None:
