@@ -36,10 +36,10 @@ def manage(*arguments, **variables):
 def test_the_code_and_the_page_name_the_same_settings():
     source = "".join(path.read_text() for path in (ROOT / "playground").rglob("*.py") if path.name != "environment.py")
     read = set(re.findall(r'read_\w+\("([A-Z_]+)"', source + (ROOT / "playground/base/environment.py").read_text()))
-    # The variables of that section are ones that any program reads, and no settings of ours.
-    page = (ROOT / "docs/settings.md").read_text().partition("## Outbound proxies")[0]
-    documented = set(re.findall(r"(?m)^\| `([A-Z_]+)` \|", page))
-    assert read - {"SSL_CERT_FILE"} == documented == set(SETTING_NAMES)
+    documented = set(re.findall(r"(?m)^\| `([A-Z_]+)` \|", (ROOT / "docs/settings.md").read_text()))
+    # Any program reads these, so they are no settings of ours.
+    assert read == {*SETTING_NAMES, "SSL_CERT_FILE"}
+    assert documented == read | {"ALL_PROXY", "NO_PROXY"}
     assert set(re.findall(r"TOOLWIRE_[A-Z_]+", source)) <= documented
 
 
