@@ -41,6 +41,8 @@ def test_a_team_from_its_first_admin_to_a_deactivated_member(start_team_server, 
     ada.get_by_label("More for bob").click()
     ada.get_by_role("button", name="Deactivate").click()
     expect(ada.get_by_text("deactivated")).to_be_visible()
+    # His page reloads by itself as its socket is closed, and that must not race with a second navigation.
+    bob.wait_for_url(re.compile("/sign-in/"))
     bob.goto(address)
     fill_sign_in(bob, "bob")
     expect(bob.get_by_text("account is deactivated")).to_be_visible()
