@@ -7,7 +7,8 @@ from translators.conversation import Conversation, Message, ToolChoice
 from translators.decoding import Decoder
 from translators.errors import InputError
 from translators.findings import Finding
-from translators.parts import Native, Reasoning, Text, ToolCall, ToolResult
+from translators.mcp_results import McpResult, check_structured, read_mcp_result
+from translators.parts import Media, Native, Reasoning, Text, ToolCall, ToolResult
 from translators.providers import PROVIDERS
 from translators.reading import read_tools
 from translators.registry import DIALECTS
@@ -23,6 +24,8 @@ __all__ = [
     "Decoder",
     "Finding",
     "InputError",
+    "McpResult",
+    "Media",
     "Message",
     "Native",
     "Reasoning",
@@ -36,7 +39,9 @@ __all__ = [
     "ToolResult",
     "check_as_written",
     "check_request",
+    "check_structured",
     "encode_request",
     "parse_request",
+    "read_mcp_result",
     "read_tools",
 ]

@@ -9,6 +9,9 @@ MAX_IMPORT_BYTES = 50 * MEGABYTE
 # Parsed, a tiny value takes a hundred times its text, so bytes alone do not bound memory.
 MAX_IMPORT_VALUES = 2_000_000
 MAX_REPLY_BYTES = 50 * MEGABYTE
+# Read as a stream, so only one entry is in memory at a time.
+MAX_HAR_BYTES = 500 * MEGABYTE
+MAX_HAR_ENTRY_BYTES = 100 * MEGABYTE
 
 
 def nests_too_deep(value: object, limit: int = MAX_NESTING) -> bool:

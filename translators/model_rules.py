@@ -143,6 +143,10 @@ MODEL_RULES = (
         "Claude takes its native tool choice in `additionalModelRequestFields`, and a result's status.", _CONVERSE,
     ),
     ModelRule(
+        "bedrock", r"^(?!.*(claude|nova))", {"takes_media_in_results": False},
+        "Only Claude and Nova take an image in a result.", _CONVERSE,
+    ),
+    ModelRule(
         "bedrock", r"nova",
         {"has_error_flag": True, "tool_choices": ("auto", "required", "named"),
          "refused_blocks": "video.* in a result"},
@@ -163,6 +167,10 @@ MODEL_RULES = (
     ModelRule(
         "google", r"gemini-[12]\b", {"needs_call_signature": False, "thinks_by_budget": True},
         "Before Gemini 3, calls need no signature and thinking takes a token budget.",
+    ),
+    ModelRule(
+        "google", r"gemini-[12]\b", {"takes_media_in_results": False},
+        "Before Gemini 3, a result holds no image or file.",
     ),
     ModelRule(
         "custom", r"gemini-[12]\b", {"needs_call_signature": False}, "They need no signature behind a gateway either.",

@@ -60,6 +60,10 @@ class Profile(Value):
     takes_blank_text: bool = True
     takes_system_messages: bool = True
     system_as_message: bool = False
+    # False where the dialect has a place for files in a result, and the model does not read it.
+    takes_media_in_results: bool = True
+    # The block for a PDF in Chat Completions, where hosts differ. None where there is none.
+    pdf_block: Literal["file", "document_url"] | None = "file"
 
     api_version: str = "2023-06-01"
     # A dot steps into an object.

@@ -202,7 +202,7 @@ _ROWS = (
         ("mistral-large-4", "mistral-medium-latest", "mistral-small-latest"),
         traits={_CHAT: {
             "call_id_pattern": "[A-Za-z0-9]{9}", "asks_for_usage": False, "needs_tool_type": False,
-            "takes_choice_any": True, "max_temperature": 1.5,
+            "takes_choice_any": True, "max_temperature": 1.5, "pdf_block": "document_url",
             "refuses": ("empty-message", "untyped-block", "ends-with-assistant"),
             "refused_message_fields": (*_FOREIGN_MESSAGE_FIELDS, "reasoning"),
             "refused_tool_types": r"\w+_\d{8}|custom|web_search_preview|file_search",

@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+from pydantic import Field
+
 from translators.findings import Finding
 from translators.parts import Part, Text, ToolCall
 from translators.target import Issuer
@@ -26,11 +28,24 @@ _BAD_KEY_WORDS = re.compile(
 
 
 class Usage(Value):
+    # Includes what was read from the cache and written to it.
     input_tokens: int | None = None
     # Includes reasoning, also where the provider counts that apart.
     output_tokens: int | None = None
     reasoning_tokens: int | None = None
+    # Read from the cache.
     cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    # Those of the writes that are kept for an hour, which costs more than the usual five minutes.
+    cache_write_1h_tokens: int | None = None
+    # Given where the provider bills other counts than the input and output above.
+    billed_input_tokens: int | None = None
+    billed_output_tokens: int | None = None
+    web_searches: int | None = None
+    # The provider's word for the class of service that it bills, such as `flex`.
+    service_tier: str | None = None
+    # The provider's own figure.
+    cost_usd: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
 
 class ReplyError(Value):

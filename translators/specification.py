@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from translators.json_schema.rule_sets import SchemaRules
 from translators.profile_fields import Profile
 from translators.reply_codec.reader import ReplyReader
+from translators.request_codec.media import NO_MEDIA, MediaCodec
 from translators.request_codec.plan import Plan
 from translators.request_codec.reader import RequestReader
 from translators.request_codec.review import Review
@@ -138,9 +139,17 @@ class Dialect:
     signing: Signing = Signing()
     # The fields by which a request continues a history that the provider holds.
     stored_history_fields: tuple[str, ...] = ()
+    # Those of them that name a whole conversation. The others name the reply that is continued.
+    stored_conversation_fields: tuple[str, ...] = ()
+    # Finds that name of a reply in a frame's payload, where a request can continue one.
+    reply_id: Callable[[JsonObject], Any] | None = None
+    # The field that marks where the prompt's cache ends, and the `type` in it.
+    cache_mark: tuple[str, str] | None = None
     # Whether an item of the history is a mere name for something in the provider's store.
     is_stored_item: Callable[[JsonObject], bool] = lambda item: False
     # How a call's item id starts, where that is easily mistaken for the id that a result must carry.
     item_id_prefix: str | None = None
     # The kinds of native part that cannot be sent back. Release 0.1.0 stored free-form calls so.
     unsendable_calls: tuple[str, ...] = ()
+    # How images and files are read and written. Without one, each is left out with a finding.
+    media: MediaCodec = NO_MEDIA

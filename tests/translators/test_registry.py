@@ -13,6 +13,8 @@ DATA = {
     "translators/model_rules.py",
     "translators/providers.py",
     "playground/portability/columns.py",
+    "playground/taps/sdk_lines.py",
+    "playground/taps/variables.py",
     "playground/sessions/examples.py",
 }
 

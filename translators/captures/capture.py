@@ -1,6 +1,7 @@
 """One exchange that happened somewhere else."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from translators.text import well_formed
 
@@ -21,6 +22,12 @@ class Capture:
     model: str = ""
     # What was dropped, skipped or converted on the way in.
     notes: tuple[str, ...] = ()
+    started_at: datetime | None = None
+    # From the start until the response began, and until it ended.
+    wait_ms: float | None = None
+    duration_ms: float | None = None
+    # Each read of the response body: its length, and the milliseconds since the start. They add up to the body.
+    chunks: tuple[tuple[int, float | None], ...] = ()
 
     def __post_init__(self) -> None:
         """A file's escapes can spell half of a surrogate pair, which can be neither stored nor shown."""

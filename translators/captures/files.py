@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from translators.captures.capture import Capture, join_headers
-from translators.captures.har import is_har, read_har
+from translators.captures.har import entries_of, is_har
+from translators.captures.har_calls import HarCalls
 from translators.captures.identity import identify, is_plain_request
 from translators.captures.pastes import read_exchanges
 from translators.captures.pastes.marks import LOG_FIELDS
@@ -42,7 +43,6 @@ _YAML_TOOLS = re.compile(r"(?:\s++|#[^\n]*+|---)*+(?:(?:tools|functions):\n|- (?
 _INDENTED_EVENT = re.compile(rb"^data: ?\{\r?\n(?!data:)", re.MULTILINE)
 _ERROR_FIELDS = {"error", "errors", "message", "Message", "detail"}
 _TOOLS_FIELD = re.compile(rb'"(?:tools|functions)"\s*+:')
-_LISTED_FAULTS = 5
 _ONLY_TOOLS = "This holds tools, but no request that uses them. Paste it into Import, in a session."
 _TOO_LARGE = f"The capture is past the limit of {MAX_IMPORT_BYTES // MEGABYTE} MB."
 
@@ -210,15 +210,9 @@ def _read_archive(data: bytes) -> list[Capture]:
 
 
 def _archived_calls(document: Any) -> list[Capture]:
-    posts, faults, count = read_har(document)
-    calls = [redact_capture(capture) for capture in map(identify, posts) if capture.dialect]
-    if not calls:
-        nothing = InputError(f"None of this HAR's {count} entries is a call to a model.", pointer="/log/entries")
-        raise faults[0] if faults else nothing
-    notes = [f"An entry was skipped: {fault}" for fault in faults[:_LISTED_FAULTS]]
-    if len(calls) < count:
-        notes.append(f"{len(calls)} of the HAR's {count} entries were read as calls to a model.")
-    return [replace(call, notes=(*call.notes, *notes)) for call in calls]
+    archive = HarCalls(entries_of(document))
+    calls = list(archive)
+    return [replace(call, notes=(*call.notes, *archive.notes)) for call in calls]
 
 
 def _finish(capture: Capture, redaction: Redaction | None = None) -> Capture:

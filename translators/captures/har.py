@@ -1,37 +1,34 @@
-"""The model calls in an HTTP Archive, which browsers and proxies export."""
+"""One entry of an HTTP Archive, which browsers and proxies export."""
 
 import base64
 import re
+from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from translators.captures.capture import Capture, join_headers
 from translators.errors import InputError
+from translators.untyped import as_list, as_object, as_string
 from translators.values import JsonObject
 
 T = TypeVar("T")
 _KIND_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
+_LIKELY_YEARS = range(1970, 3000)
+_LARGEST_AMOUNT = 1e11
 
 
 def is_har(document: Any) -> bool:
     return isinstance(document, dict) and isinstance(document.get("log"), dict)
 
 
-def read_har(document: JsonObject) -> tuple[list[Capture], list[InputError], int]:
-    """Return the POST entries, the faults of those that cannot be read, and the number of all entries."""
-    entries = _member(document["log"], "entries", list, "/log")
-    captures, faults = [], []
-    for index, entry in enumerate(entries):
-        try:
-            if capture := _read_entry(entry, f"/log/entries/{index}"):
-                captures.append(capture)
-        except InputError as fault:
-            faults.append(fault)
-    return captures, faults, len(entries)
+def entries_of(document: JsonObject) -> list[Any]:
+    return _member(document["log"], "entries", list, "/log")
 
 
-def _read_entry(entry: Any, pointer: str) -> Capture | None:
+def read_entry(entry: Any, pointer: str) -> Capture | None:
+    """None for what is not a POST."""
     request, response = _member(entry, "request", dict, pointer), _member(entry, "response", dict, pointer)
     sent, received = f"{pointer}/request", f"{pointer}/response"
     if _member(request, "method", str, sent).strip().upper() not in ("POST", ""):
@@ -43,11 +40,46 @@ def _read_entry(entry: Any, pointer: str) -> Capture | None:
         status=_status(response),
         response_headers=_headers(response, received, "set-cookie"),
         response_body=_body(_member(response, "content", dict, received), f"{received}/content"),
+        started_at=_moment(entry.get("startedDateTime")),
+        wait_ms=_wait_ms(as_object(entry.get("timings"))),
+        duration_ms=_amount(entry.get("time")),
     )
     if capture.response_body is None:
         note = "The HAR holds no response body here. Browsers often leave out streams: export it with content."
         return replace(capture, notes=(note,))
-    return capture
+    return replace(capture, chunks=_chunks(response["content"].get("_chunks"), len(capture.response_body)))
+
+
+def _moment(written: Any) -> datetime | None:
+    """In UTC, which a time with no zone is taken to be in."""
+    try:
+        moment = datetime.fromisoformat(as_string(written).strip())
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+    return moment if moment.year in _LIKELY_YEARS else None
+
+
+def _amount(written: Any) -> float | None:
+    """The format has -1 for a time or a size that is not known."""
+    with suppress(TypeError, ValueError, OverflowError):
+        if 0 <= (number := float(written)) <= _LARGEST_AMOUNT:
+            return number
+    return None
+
+
+def _wait_ms(timings: JsonObject) -> float | None:
+    if _amount(timings.get("wait")) is None:
+        return None
+    # `connect` includes `ssl`.
+    return sum(_amount(timings.get(phase)) or 0 for phase in ("blocked", "dns", "connect", "send", "wait"))
+
+
+def _chunks(written: Any, size: int) -> tuple[tuple[int, float | None], ...]:
+    """Toolwire's own field. It no longer holds if the body was edited."""
+    pairs = (pair for pair in map(as_list, as_list(written)) if len(pair) == 2)
+    chunks = tuple((int(_amount(length) or 0), _amount(at_ms)) for length, at_ms in pairs)
+    return chunks if sum(length for length, _ in chunks) == size else ()
 
 
 def _status(response: JsonObject) -> int | None:

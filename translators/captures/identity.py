@@ -1,6 +1,7 @@
 """Works out a capture's dialect, provider and model."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -8,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from translators.captures.capture import Capture
 from translators.captures.pastes.messages import is_from_framework
 from translators.decoding.detect import detect_reply_dialect, dialect_of_payload
-from translators.json_text import JsonError, load_json
+from translators.json_text import STRETCH, JsonError, load_clean_json, load_json
 from translators.providers import PROVIDERS
 from translators.registry import DIALECTS
 from translators.requests import detect_request_dialect
@@ -19,6 +20,8 @@ from translators.untyped import as_object, as_objects
 _MODEL_IN_PATH = re.compile(r"/models/([^/:]+):|/deployments/([^/]+)/")
 _MODEL_IN_REPLY = re.compile(rb'"model(?:Version)?"\s*:\s*"([^"\\]{1,200})"')
 _LONGEST_MODEL_NAME = 300
+# An agent's late requests are of this size. `load_json` would take four times as long, to let other threads in.
+_QUICKLY_PARSED_BYTES = 3 * STRETCH
 # Any server may listen on a local port, so those rows say nothing about who answered.
 _HOSTS = [
     (provider.id, re.sub(r"\\\{\w+\\\}", r"[\\w-]+", re.escape(urlsplit(provider.base_url).netloc)))
@@ -47,6 +50,9 @@ def identify(capture: Capture) -> Capture:
 
 
 def request_object(body: bytes | None) -> dict[str, Any]:
+    if body and STRETCH < len(body) <= _QUICKLY_PARSED_BYTES:
+        with suppress(ValueError):
+            return as_object(load_clean_json(body))
     try:
         document = load_json(body or b"{}", non_finite=float)
     except JsonError:

@@ -25,5 +25,16 @@ def redact_capture(capture: Capture, redaction: Redaction | None = None) -> Capt
         redacted,
         request_headers=redaction.request_headers(redacted.request_headers),
         response_headers=redaction.response_headers(redacted.response_headers),
+        chunks=_fitted(capture.chunks, len(redacted.response_body or b"")),
         notes=(*capture.notes, *filter(None, [describe_removals(redaction.removals)])),
     )
+
+
+def _fitted(chunks: tuple[tuple[int, float | None], ...], size: int) -> tuple[tuple[int, float | None], ...]:
+    """A removal changes the body's length, and the last chunks make up the difference."""
+    fitted = []
+    for number, (length, at_ms) in enumerate(chunks, 1):
+        if length := size if number == len(chunks) else min(length, size):
+            fitted.append((length, at_ms))
+            size -= length
+    return tuple(fitted)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from translators.values import Value
 
 Severity = Literal["info", "warning", "error"]
-Blame = Literal["schema", "request", "translation", "provider", "model", "nobody"]
+Blame = Literal["schema", "request", "translation", "provider", "model", "nobody", "app", "server"]
 SchemaChange = Literal["rewritten", "described", "dropped", "unenforced", "refused"]
 
 

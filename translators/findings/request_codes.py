@@ -104,6 +104,20 @@ STATE_DROPPED = FindingKind(
 PART_DROPPED = FindingKind(
     "part-dropped", "warning", "translation", "Part of a message is left out because the target cannot take it."
 )
+MEDIA_MOVED = FindingKind(
+    "media-moved", "warning", "translation",
+    "The target cannot take an image or a file in a result, so a user message after the results carries it.",
+    "Your own app must do the same for this target.",
+)  # fmt: skip
+MEDIA_DROPPED = FindingKind(
+    "media-dropped", "warning", "translation",
+    "The target cannot take an image or a file of this type or from this source, so a short note is sent in its place.",
+    "The bytes of a PNG or a JPEG go to every dialect.",
+)  # fmt: skip
+MEDIA_REWRITTEN = FindingKind(
+    "media-rewritten", "info", "translation",
+    "A file is sent in another form: as its text, with the type that its bytes have, or without a dialect's options.",
+)  # fmt: skip
 SIGNATURE_REPLACED = FindingKind(
     "signature-replaced", "warning", "translation",
     "The target needs a signature or reasoning that this turn lacks, so the provider's placeholder is sent.",

@@ -14,6 +14,13 @@ PASTE_CONVERTED = FindingKind(
     "translation",
     "The tools were taken out of a script, a log or printed objects.",
 )
+TOOL_LIST_PARTIAL = FindingKind(
+    "tool-list-partial",
+    "warning",
+    "request",
+    "An MCP server gave one page of its tools, and has more.",
+    "Ask for `tools/list` again with that value as `cursor`, and import the answer too.",
+)
 TOOL_NAME_INVENTED = FindingKind(
     "tool-name-invented", "info", "schema", "A bare schema has no tool name, so it was given one.", "Rename the tool."
 )

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -115,6 +116,19 @@ def is_affordable(references: References, value: Any) -> bool:
                             return False
         pending += ((value[step], schemas) for step, schemas in members.items())
     return True
+
+
+def list_errors(
+    validator: jsonschema_rs.Validator, references: References, value: Any
+) -> Iterator[jsonschema_rs.ValidationError]:
+    """Every error, or only the first where listing them all would cost too much."""
+    if is_affordable(references, value):
+        yield from validator.iter_errors(value)
+        return
+    try:
+        validator.validate(value)
+    except jsonschema_rs.ValidationError as error:
+        yield error
 
 
 def _targets(schema: dict[str, Any], references: References) -> list[str]:

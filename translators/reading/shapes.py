@@ -70,6 +70,8 @@ class Collector:
         self.findings: list[Finding] = []
         self._skipped = 0
         self._quoted_characters = 0
+        # Where the last list said that another page follows, if it did.
+        self._cursor_pointer: str | None = None
 
     def tool_set(self) -> ToolSet:
         closing = [
@@ -77,6 +79,9 @@ class Collector:
             for (_, name), count in Counter((tool.namespace, tool.name) for tool in self.tools).items()
             if count > 1
         ]
+        if self._cursor_pointer is not None:
+            message = "This is one page of the server's tools: `nextCursor` says that there are more."
+            closing.append(codes.TOOL_LIST_PARTIAL.found(message, pointer=self._cursor_pointer))
         if self._skipped > MAX_PROBLEMS:
             closing.append(codes.TOOL_UNREADABLE.found(f"{self._skipped - MAX_PROBLEMS:,} more entries were skipped."))
         return ToolSet(tuple(self.tools), (*self.findings, *closing))
@@ -127,6 +132,8 @@ class Collector:
         self.tools[first:] = [tool.model_copy(update={"hints": tool.hints | hint}) for tool in self.tools[first:]]
 
     def _collect_lists(self, value: JsonObject, pointer: str, is_listed: bool) -> None:
+        cursor = next((key for key in ("nextCursor", "next_cursor") if value.get(key)), None)
+        self._cursor_pointer = cursor and join_pointer(pointer, cursor)
         for key, held in value.items():
             if key in _LISTS and held is not None:
                 self.collect(held, f"{pointer}/{key}", is_listed=True, is_openapi=key in _DECLARATIONS)

@@ -62,6 +62,7 @@ _CODE = re.compile(r"[A-Za-z_$][A-Za-z_.$!?:|-]*+(?:\d{1,3}|\d[._][\w.]+)?|\d{1,
 _DESCRIPTION = re.compile(r"[Pp]ass(?:word|phrase)|^[A-Z][a-z]* ")
 _LONGEST_NAME = 60
 _SHORTEST_VALUE = 4
+_CONTAINER_BYTES = SLICE_BYTES // 8
 
 
 def find_assignments(text: bytes) -> Iterator[Sighting]:
@@ -77,6 +78,11 @@ def find_assignments(text: bytes) -> Iterator[Sighting]:
         if looks_random(token := _text(text, *match.span(1))) and not is_placeholder(token):
             yield Sighting(*match.span(1), "a bearer token")
     yield from _find_in_addresses(text)
+
+
+def may_end_in_container(text: bytes) -> bool:
+    """Whether what follows this text could be a credential because of a name in it, such as `headers`."""
+    return bool(_CONTAINER.search(text[-_CONTAINER_BYTES - _LONGEST_NAME :].lower()))
 
 
 def _find_in_addresses(text: bytes) -> Iterator[Sighting]:
@@ -172,7 +178,7 @@ def _is_path(value: str) -> bool:
 
 def _next_container(lowered: bytes, opening: re.Match[bytes]) -> int:
     """Each container is read up to the next one, so that no text is read twice."""
-    limit = opening.end() + SLICE_BYTES // 8
+    limit = opening.end() + _CONTAINER_BYTES
     following = _CONTAINER.search(lowered, opening.end(), limit)
     return following.start() if following else limit
 

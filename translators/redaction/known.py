@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator
+from hashlib import blake2b
 from urllib.parse import quote
 
 from translators.redaction.escapes import SLICE_BYTES, Span, unescape
@@ -29,6 +30,8 @@ class KnownSecrets:
         self._probes: set[int] = set()
         self._openings: set[bytes] = set()
         self._indexed_bytes = 0
+        # Equal for two that would find the same.
+        self.fingerprint = b""
         for secret in secrets:
             self.add(secret)
 
@@ -39,6 +42,7 @@ class KnownSecrets:
         if len(secret) < SHORTEST_SECRET or self._indexed_bytes > _MOST_INDEXED_BYTES:
             return
         raw = secret[:SLICE_BYTES].encode(errors="replace")
+        self.fingerprint = blake2b(raw, key=self.fingerprint).digest()
         escaped = json.dumps(secret[:SLICE_BYTES])[1:-1].encode()
         for spelling in {unescape(raw), unescape(escaped), quote(raw, safe="").encode()} - self._spellings:
             self._spellings.add(spelling)

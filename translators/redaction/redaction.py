@@ -7,7 +7,7 @@ from heapq import nsmallest
 
 from translators.redaction.bodies import SearchedBody, apply_cuts
 from translators.redaction.envelope import is_secret_header, redact_url, secrets_in_header, secrets_in_url
-from translators.redaction.known import KnownSecrets
+from translators.redaction.known import SHORTEST_SECRET, KnownSecrets
 from translators.redaction.names import REMOVED, is_credential_header, is_placeholder
 from translators.redaction.places import pointers_at
 
@@ -30,6 +30,11 @@ class Removal:
 def find_credentials(data: bytes, *, is_reply: bool = False) -> dict[str, str]:
     """The kind of each credential in a body, by its value."""
     return dict(reversed(list(SearchedBody(data, is_reply=is_reply).secrets())))
+
+
+def may_be_repeat(text: str) -> bool:
+    """Whether it would be removed wherever it stands, once it was known as a credential."""
+    return len(text) >= SHORTEST_SECRET and not _PLAIN_WORDS.fullmatch(text)
 
 
 def list_removals(removals: Iterable[Removal]) -> list[str]:

@@ -10,6 +10,8 @@ from translators.reply_codec.buffers import CallBuffer
 from translators.reply_codec.event_log import EventLog
 from translators.reply_codec.failures import Failure
 from translators.reply_codec.wire_values import as_count, excerpt
+from translators.untyped import as_string
+from translators.values import JsonObject
 
 
 class Outcome:
@@ -27,9 +29,13 @@ class Outcome:
         # The calls that have already been reported as unfinished.
         self.unfinished: set[str] = set()
 
-    def count(self, **tokens: Any) -> None:
+    def count(self, *, cost_usd: float | None = None, tier: Any = None, searches: Any = None, **tokens: Any) -> None:
         """Counts are running totals: a later one replaces an earlier one."""
-        counts = {f"{name}_tokens": n for name, value in tokens.items() if (n := as_count(value)) is not None}
+        told: JsonObject = {f"{name}_tokens": as_count(value) for name, value in tokens.items()}
+        told |= {"web_searches": as_count(searches), "cost_usd": cost_usd}
+        counts = {name: value for name, value in told.items() if value is not None}
+        if counts and (word := as_string(tier)):
+            counts["service_tier"] = excerpt(word)
         if any(getattr(self.usage, name) != count for name, count in counts.items()):
             self.usage = self.usage.model_copy(update=counts)
             self._log.events.append(UsageReported(self._log.frame, self.usage))

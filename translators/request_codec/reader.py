@@ -1,6 +1,6 @@
 """Collects what a dialect's parser finds in a raw request, and remembers where in the body each part stood."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -8,9 +8,10 @@ from translators.conversation import Message, ToolChoice, unused_id
 from translators.findings import Finding
 from translators.findings import request_codes as codes
 from translators.findings.refusal_codes import RESULTS_SPLIT
-from translators.parts import Native, Part, ResultField, Text, ToolCall, ToolResult
+from translators.parts import Media, Native, Part, ResultField, Text, ToolCall, ToolResult
 from translators.pointers import is_within, join_pointer
 from translators.profile_fields import Profile
+from translators.request_codec.media import NO_MEDIA, file_gap
 from translators.request_codec.wire import as_text, parse_arguments, present
 from translators.target import Issuer, Target
 from translators.untyped import as_object, as_string, fields_beside
@@ -30,7 +31,14 @@ class ReadTurn:
 
 
 class RequestReader:
-    def __init__(self, target: Target, profile: Profile, issuer: Issuer) -> None:
+    def __init__(
+        self,
+        target: Target,
+        profile: Profile,
+        issuer: Issuer,
+        read_media: Callable[[JsonObject], Media | None] = NO_MEDIA.read,
+    ) -> None:
+        self.read_media = read_media
         self.target = target
         self.profile = profile
         self._issuer = issuer
@@ -50,7 +58,7 @@ class RequestReader:
     def messages(self) -> tuple[Message, ...]:
         return tuple(
             Message(role=turn.role, parts=tuple(turn.parts), issuer=self._issuer, issuer_assumed=True)
-            if turn.role == "assistant" or any(part.opaque for part in turn.parts)
+            if turn.role == "assistant" or any(map(_has_wire_form, turn.parts))
             else Message(role=turn.role, parts=tuple(turn.parts))
             for turn in self.turns
         )
@@ -114,8 +122,10 @@ class RequestReader:
         self.turns[-1].pointers.append(pointer)
 
     def add_block(self, role: Role, block: JsonObject, pointer: str) -> None:
-        """Add a text block, or keep any other whole."""
-        if not is_text(block):
+        """Add a text block or a person's file, or keep any other block whole."""
+        if role == "user" and not is_text(block) and (media := self.read_media(block)):
+            self.add(role, media, pointer)
+        elif not is_text(block):
             kind = as_string(block.get("type")) or next(
                 iter(fields_beside(block, "thoughtSignature", "thought")), "empty"
             )
@@ -184,15 +194,31 @@ class RequestReader:
             wire_id, name = match[1].id, ""
         self.add("tool", ToolResult(call_id=wire_id, name=name, **fields), pointer)
 
+    def attach_to_result(self, media: list[Media]) -> None:
+        """For a dialect that lists a result's files beside its content. Call it after `add_result`."""
+        parts = self.turns[-1].parts
+        if isinstance(result := parts[-1], ToolResult):
+            parts[-1] = result.with_media([*result.media, *media])
+
     def result_content(self, content: Any, wire_field: ResultField) -> JsonObject:
-        """A result's neutral fields. Content that is more than text also stays in its wire form."""
+        """A result's neutral fields. Content that is more than text and files also stays in its wire form."""
         if not isinstance(content, list):
             return {"content": "" if content is None else content}
+        media: list[Media] = []
+        blocks = []
+        for block in content:
+            found = None if is_text(as_object(block)) else self.read_media(as_object(block))
+            blocks.append(file_gap(len(media)) if found else block)
+            media += filter(None, [found])
         texts = [block["text"] for block in map(as_object, content) if is_text(block)]
-        is_plain = len(texts) == len(content) and not any(present(**fields_beside(b, "type", "text")) for b in content)
-        opaque = {} if is_plain else {wire_field: content}
+        others = blocks[: len(blocks) - len(media)]
+        is_plain = all(is_text(b) and not present(**fields_beside(b, "type", "text")) for b in map(as_object, others))
+        # Encoding writes one text that is not blank, and then the files.
+        if media and (len(texts) > 1 or not all(map(str.strip, texts))):
+            is_plain = False
+        opaque = {} if is_plain else {wire_field: blocks}
         data = [value for block in map(as_object, content) if (value := _data_of(block)) is not None]
-        return {"content": [*texts, *data] if data else "\n".join(texts), "opaque": opaque}
+        return {"content": [*texts, *data] if data else "\n".join(texts), "opaque": opaque, "media": tuple(media)}
 
     def choose(self, mode: Any, pointer: str, names: list[Any] | None = None) -> None:
         """Set the tool choice from any dialect's word for the mode, and the tools that it is limited to."""
@@ -210,6 +236,10 @@ class RequestReader:
             self.choice = ToolChoice(mode=neutral)
             if names:
                 self.leave_out("the list of allowed tools", pointer)
+
+
+def _has_wire_form(part: Part) -> bool:
+    return bool(part.opaque or (isinstance(part, ToolResult) and part.media))
 
 
 def _data_of(block: JsonObject) -> Any:

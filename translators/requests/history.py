@@ -5,12 +5,13 @@ from typing import Literal
 from translators.aliases import call_id_alias, name_alias
 from translators.conversation import Conversation, Message
 from translators.findings import request_codes as codes
-from translators.parts import Native, Part, Reasoning, Text, ToolCall, ToolResult
+from translators.parts import Media, Native, Part, Reasoning, Text, ToolCall, ToolResult
 from translators.profiles import is_issuer
 from translators.providers import PROVIDERS
 from translators.registry import DIALECTS
 from translators.request_codec.plan import Plan, SignatureRecord, Turn
 from translators.request_codec.wire import as_text, parse_arguments
+from translators.requests.media import MediaFitter
 from translators.requests.pairing import (
     Place,
     continues_stored_history,
@@ -36,6 +37,7 @@ def plan_history(conversation: Conversation, plan: Plan) -> None:
     for index, message in enumerate(conversation.messages):
         history.add_message(index, message)
     history.add_results([])
+    history.add_moved_media()
     if plan.target.ask_for_native_calls and conversation.tools and NATIVE_CALLS_LINE not in plan.system:
         _extend_system(plan, NATIVE_CALLS_LINE)
         plan.report(codes.TEXT_ADDED, f"The system prompt now ends with: {NATIVE_CALLS_LINE}", pointer="/system")
@@ -79,6 +81,9 @@ class _History:
         self.in_place: dict[Place, tuple[str, str]] = {}
         # The results for the turn in hand, which a second assistant message may still join.
         self.held: list[Part] = []
+        self.media = MediaFitter(plan)
+        # What must follow a planned result in a user message, by the result's identity, with its message's index.
+        self.moved: dict[int, tuple[int, list[Part]]] = {}
 
     def add_message(self, index: int, message: Message) -> None:
         kept: dict[Place, Part] = {}
@@ -108,6 +113,16 @@ class _History:
         if not self.plan.turns or self.plan.turns[-1].role != "tool":
             self.plan.turns.append(Turn("tool", []))
         self.plan.turns[-1].parts.extend(results)
+
+    def add_moved_media(self) -> None:
+        """Only now, since nothing may stand between the results of one turn."""
+        if not self.moved:
+            return
+        turns, self.plan.turns = self.plan.turns, []
+        for turn in turns:
+            self.plan.turns.append(turn)
+            if moved := [self.moved[id(result)] for result in turn.results if id(result) in self.moved]:
+                self._add_user(moved[0][0], [part for _, parts in moved for part in parts])
 
     def _add_system(self, index: int, parts: list[Part]) -> None:
         text = Turn("system", parts).text
@@ -159,9 +174,12 @@ class _History:
 
     def _fit_part(self, part: Part, place: Place, earlier: dict[Place, Part]) -> Part | None:
         role, pointer = self.messages[place[0]].role, pointer_to(place)
-        if role not in {"text": (role,), "native": ("user", "assistant")}.get(part.type, ("assistant",)):
+        roles = {"text": (role,), "native": ("user", "assistant"), "media": ("user",)}
+        if role not in roles.get(part.type, ("assistant",)):
             self.plan.report(codes.PART_DROPPED, f"A {role} message cannot hold a {part.type} part.", pointer=pointer)
             return None
+        if isinstance(part, Media):
+            return self.media.fit_part(part, self.messages[place[0]].issuer, pointer)
         if isinstance(part, Native) and part.kind in self.dialect.unsendable_calls:
             self.plan.report(codes.PART_DROPPED, "A call to a tool that is no function is left out.", pointer=pointer)
             return None
@@ -298,6 +316,10 @@ class _History:
         return self._fit_result(result, place, wire_id, self.names.get(result.name, result.name))
 
     def _fit_result(self, result: ToolResult, place: Place, wire_id: str, name: str) -> Part:
+        moved: list[Part] = []
+        if result.media:
+            named, issuer = result.model_copy(update={"name": name}), self.messages[place[0]].issuer
+            result, moved = self.media.fit_result(named, issuer, pointer_to(place))
         update: dict[str, object] = {"call_id": wire_id, "name": name}
         if result.is_error and not self.profile.has_error_flag:
             text = as_text(result.content)
@@ -308,4 +330,7 @@ class _History:
             update["content"] = EMPTY_ERROR
             message = f"{self.plan.label} refuses an error result with no text, so {EMPTY_ERROR!r} is sent."
             self.plan.report(codes.RESULT_REWRITTEN, message, pointer=pointer_to(place))
-        return self._without_foreign_state(result, place).model_copy(update=update)
+        fitted = self._without_foreign_state(result, place).model_copy(update=update)
+        if moved:
+            self.moved[id(fitted)] = place[0], moved
+        return fitted

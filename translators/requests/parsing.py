@@ -1,8 +1,8 @@
 """From a provider's request back to a conversation and a target."""
 
-import copy
 import dataclasses
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
@@ -11,9 +11,12 @@ from translators.conversation import Conversation
 from translators.errors import InputError
 from translators.findings.tool_codes import SERVER_TOOL_SKIPPED
 from translators.limits import MAX_NESTING, nests_too_deep
+from translators.mcp_results.blocks import read_block
+from translators.parts import Media
 from translators.profiles import issuer_of, resolve_profile
 from translators.reading.shapes import ToolSet, read_tool_definitions
 from translators.registry import DIALECTS, dialect_named
+from translators.request_codec.media import with_block
 from translators.request_codec.reader import RequestReader
 from translators.request_codec.tool_shapes import functions_of
 from translators.request_codec.wire import take
@@ -37,8 +40,8 @@ def parse_request(body: Any, target: Target) -> Conversation:
 def read_request(body: Any, target: Target) -> tuple[Conversation, RequestReader]:
     """The conversation, and the reader that knows where in the body each part of it stood."""
     require_request(body, target)
-    reader = RequestReader(target, resolve_profile(target), issuer_of(target))
-    DIALECTS[target.dialect].parser.read_body(copy.deepcopy(body), reader)
+    reader = RequestReader(target, resolve_profile(target), issuer_of(target), partial(_read_media, target))
+    DIALECTS[target.dialect].parser.read_body(_copy(body), reader)
     try:
         tools = read_tool_definitions(_tool_fields(body))
     except InputError as error:
@@ -60,6 +63,17 @@ def read_request(body: Any, target: Target) -> tuple[Conversation, RequestReader
     return conversation, reader
 
 
+def _read_media(target: Target, block: JsonObject) -> Media | None:
+    """Apps also pass on the blocks of MCP and of other dialects, which are files all the same."""
+    own = DIALECTS[target.dialect].media.read(block)
+    others = (dialect.media.read(block) for dialect in DIALECTS.values())
+    media = own or ("mimeType" in block and read_block(block).media) or next(filter(None, others), None)
+    if not media:
+        return None
+    owned = media.model_copy(update={"provider": issuer_of(target).provider}) if media.file_id else media
+    return with_block(owned, block, is_foreign=own is None)
+
+
 def _note_settings_without_tools(reader: RequestReader) -> None:
     if reader.choice.mode == "none":
         reader.leave_out("the tool choice, since there are no tools", reader.choice_pointer)
@@ -72,7 +86,9 @@ def parse_target(body: Any, target: Target, path: str = "", headers: Mapping[str
     require_request(body, target)
     target, dialect = with_headers(target, headers or {}), DIALECTS[target.dialect]
     parser = dialect.parser
-    rest = {name: copy.deepcopy(value) for name, value in body.items() if value is not None}
+    # The conversation's fields are taken out whole, and are most of a long request.
+    given = {name: value for name, value in body.items() if value is not None}
+    rest = {name: value if name in parser.CONVERSATION_FIELDS else _copy(value) for name, value in given.items()}
     model = take(rest, "model", str) or take(rest, "modelId", str) or target.model
     addressed: JsonObject = {}
     if (found := dialect.route.find(path)) and found.model:
@@ -99,6 +115,13 @@ def with_headers(target: Target, headers: Mapping[str, str]) -> Target:
     if version := values.get(dialect.version_header):
         target = dataclasses.replace(target, profile_overrides=target.profile_overrides | {"api_version": version})
     return dataclasses.replace(target, betas=values.get(dialect.beta_header, target.betas))
+
+
+def _copy(value: Any) -> Any:
+    """For JSON, which `copy.deepcopy` takes four times as long over."""
+    if isinstance(value, dict):
+        return {name: _copy(item) for name, item in value.items()}
+    return [_copy(item) for item in value] if isinstance(value, list) else value
 
 
 def _tool_fields(body: JsonObject) -> JsonObject:

@@ -1,10 +1,8 @@
 """Checks a call's arguments against the authored schema, and says whether the model was ever told the rule."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any
-
-from jsonschema_rs import ValidationError, Validator
 
 from translators.findings import Finding
 from translators.findings import schema_codes as codes
@@ -12,7 +10,7 @@ from translators.json_schema.applicable import alternatives, member_pointers, pa
 from translators.json_schema.keywords import compact
 from translators.json_schema.references import References, required_names
 from translators.json_schema.translate import TranslatedSchema
-from translators.json_schema.validators import MAX_CHECKS, compile_schema, is_affordable
+from translators.json_schema.validators import MAX_CHECKS, compile_schema, is_affordable, list_errors
 from translators.json_schema.violations import Violation, explain
 from translators.limits import MAX_NESTING, nests_too_deep
 from translators.parts import ToolCall
@@ -53,7 +51,7 @@ def _check(call: ToolCall, tool: Tool, sent: TranslatedSchema) -> list[Finding]:
     arguments = call.arguments
     if sent.made_nullable:
         arguments = _without_stand_in_nulls(arguments, [""], references, sent.made_nullable)
-    errors = validator.iter_errors(arguments) if is_affordable(references, arguments) else _first(validator, arguments)
+    errors = list_errors(validator, references, arguments)
     violations = list(islice((each for error in errors for each in explain(error, references)), MAX_VIOLATIONS + 1))
     fits_sent = bool(violations) and sent.origins is not None and _is_valid_as_sent(call.arguments, sent)
     findings = [
@@ -64,13 +62,6 @@ def _check(call: ToolCall, tool: Tool, sent: TranslatedSchema) -> list[Finding]:
         message = f"The arguments break more rules than the {MAX_VIOLATIONS} that are listed."
         findings.append(codes.SCHEMA_VIOLATION.found(message, call_id=call.id, tool=call.name, schema_pointer=""))
     return findings
-
-
-def _first(validator: Validator, arguments: Any) -> Iterator[ValidationError]:
-    try:
-        validator.validate(arguments)
-    except ValidationError as error:
-        yield error
 
 
 def _without_stand_in_nulls(value: Any, pointers: list[str], references: References, added: frozenset[str]) -> Any:

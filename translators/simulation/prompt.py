@@ -8,6 +8,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from translators.parts import MOVED_FILES_HEADING
 from translators.values import JsonObject
 
 
@@ -53,7 +54,8 @@ class Prompt:
     calls_so_far: int = 0
 
     def hear(self, text: str) -> None:
-        if text.strip():
+        """The files that follow a result are no new question."""
+        if text.strip() and not (self.results and text.startswith(MOVED_FILES_HEADING)):
             self.message = text
             self.results.clear()
 

@@ -15,7 +15,7 @@ ADD = Tool(name="add", description="Adds.", parameters=SCHEMA)
 NAMED = {"name": "add", "description": "Adds."}
 FLAT = NAMED | {"parameters": SCHEMA}
 NESTED = {"type": "function", "function": FLAT}
-MCP = {"tools": [NAMED | {"inputSchema": SCHEMA}], "nextCursor": "2"}
+MCP = {"tools": [NAMED | {"inputSchema": SCHEMA}], "nextCursor": None}
 RECORDED = Path(__file__).resolve().parents[4] / "shared/recordings/tools"
 
 
@@ -183,3 +183,8 @@ def test_recorded_tool_files_read_alike_in_every_syntax():
             assert all(json.dumps(tool.parameters) in json.dumps(value) for tool in tools)
         for text in (str(value), yaml.dump(value, Dumper=getattr(yaml, "CSafeDumper", yaml.SafeDumper))):
             assert list(read_tools(text)) == list(tools)
+
+
+def test_one_page_of_a_servers_tools_says_that_there_are_more():
+    tools = read_tools(json.dumps(MCP | {"nextCursor": "2"}).encode())
+    assert (list(tools), [finding.code for finding in tools.findings]) == ([ADD], ["tool-list-partial"])

@@ -133,6 +133,9 @@ def _problems(value, kind, pointer):
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if kind in (typing.Any, object):
         return []
+    # It is written as the bare Base64 of its value.
+    if kind is ollama.Image and isinstance(value, str):
+        return [] if ollama.Image(value=value).model_dump() == value else [f"{pointer}: not an Image"]
     if isinstance(kind, typing_extensions.TypeAliasType):
         return _problems(value, kind.__value__, pointer)
     if origin in (typing.Required, typing.NotRequired, typing.Annotated):

@@ -109,11 +109,11 @@ def test_a_result_made_of_documents_keeps_its_data_in_a_hand_off():
     assert sent.body["messages"][1]["content"] == '[{"a": "b"}]'
 
 
-def test_an_image_in_a_result_is_reported_lost_in_a_hand_off():
+def test_an_image_in_a_result_is_reported_moved_in_a_hand_off():
     conversation = parse_request({"messages": UNCHANGED["anthropic"][1]}, Target("anthropic"))
     sent = encode_request(conversation, Target("openai-chat"))
-    assert [(f.code, f.severity) for f in sent.findings if f.pointer == "/messages/2/parts/0"] == [
-        ("part-dropped", "warning")
+    assert [(f.code, f.severity) for f in sent.findings if f.pointer == "/messages/2/parts/0/media/0"] == [
+        ("media-moved", "warning")
     ]
 
 

@@ -7,9 +7,9 @@ from translators.dialects.anthropic.check_thinking import Settings, check_sampli
 from translators.dialects.anthropic.encode import SAMPLING_FIELDS, SAMPLING_VERSION
 from translators.findings import refusal_codes as codes
 from translators.findings.request_codes import FIELD_REFUSED, WRONG_SHAPE
+from translators.request_codec.media import text_without_bytes
 from translators.request_codec.review import Located, Mend, Review, located, removing, setting
 from translators.request_codec.tool_shapes import entries_of, functions_of
-from translators.request_codec.wire import as_text
 from translators.untyped import as_list, as_object, as_string
 from translators.values import JsonObject
 
@@ -36,7 +36,7 @@ def _check_result(result: JsonObject, pointer: str, review: Review) -> None:
     if result.get("is_error") is True and not content:
         review.add(codes.EMPTY_ERROR_RESULT, f"{review.label} refuses an error result with no content.", pointer)
     if any(_is_plain_data(as_object(block)) for block in as_list(content)):
-        mend = setting(result, "content", as_text(content), "The list is sent as JSON text.")
+        mend = setting(result, "content", text_without_bytes(content), "The list is sent as JSON text.")
         text = f"{review.label} takes a result as a string, or as text, image and document blocks of its own form."
         review.add(codes.UNTYPED_BLOCK, text, f"{pointer}/content", mend)
 

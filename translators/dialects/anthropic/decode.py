@@ -4,6 +4,7 @@ from typing import Any
 
 from translators.reply import StopReason
 from translators.reply_codec.accumulator import Accumulator
+from translators.reply_codec.billing import reported_cost
 from translators.reply_codec.block_reader import BlockReader
 from translators.reply_codec.buffers import CallBuffer, NativeBuffer, PartBuffer, ReasoningBuffer, TextBuffer
 from translators.reply_codec.wire_values import as_label, extend_list, grow, grow_json, total
@@ -124,11 +125,16 @@ class AnthropicReader(BlockReader):
     def _read_usage(self, fields: JsonObject) -> None:
         usage = self._usage
         usage.update(fields_beside(as_object(fields.get("usage"))))
-        cached = usage.get("cache_read_input_tokens")
+        cached, written = usage.get("cache_read_input_tokens"), usage.get("cache_creation_input_tokens")
         self.reply.outcome.count(
             # Other dialects count cached tokens as input too.
-            input=total(usage.get("input_tokens"), usage.get("cache_creation_input_tokens"), cached),
+            input=total(usage.get("input_tokens"), written, cached),
             output=usage.get("output_tokens"),
             reasoning=as_object(usage.get("output_tokens_details")).get("thinking_tokens"),
             cached=cached,
+            cache_write=written,
+            cache_write_1h=as_object(usage.get("cache_creation")).get("ephemeral_1h_input_tokens"),
+            searches=as_object(usage.get("server_tool_use")).get("web_search_requests"),
+            tier="fast" if usage.get("speed") == "fast" else usage.get("service_tier"),
+            cost_usd=reported_cost(usage),
         )

@@ -4,8 +4,9 @@ from typing import Any
 
 from translators.findings import request_codes as codes
 from translators.parts import Part, Text, ToolCall, ToolResult
+from translators.request_codec.media import result_content
 from translators.request_codec.plan import Plan, PlannedTool, thinking_budget
-from translators.request_codec.wire import as_text, present
+from translators.request_codec.wire import present
 from translators.values import JsonObject
 
 DEFAULT_MAX_TOKENS = 4096
@@ -82,6 +83,6 @@ def _block(part: Part) -> JsonObject:
     if isinstance(part, ToolCall):
         return {"type": "tool_use", "id": part.id, "name": part.name, "input": part.arguments, **part.opaque}
     if isinstance(part, ToolResult):
-        head = {"type": "tool_result", "tool_use_id": part.call_id, "content": as_text(part.content)}
+        head = {"type": "tool_result", "tool_use_id": part.call_id, "content": result_content(part, {"type": "text"})}
         return head | present(is_error=part.is_error or None) | part.opaque
     return part.opaque

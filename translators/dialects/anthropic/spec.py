@@ -3,6 +3,7 @@
 from typing import Any
 
 from translators.dialects.anthropic import check, decode, encode, parse
+from translators.dialects.anthropic.media import MEDIA
 from translators.request_codec import tool_shapes
 from translators.routes import Route
 from translators.specification import Dialect, Likeness, Listing, RequestMarks, Signing, ToolForm
@@ -15,6 +16,7 @@ CONTENT_BLOCK_TRAITS: JsonObject = {
     "takes_system_messages": False,
     "refused_efforts": ("minimal",),
 }
+CACHE_MARK = ("cache_control", "ephemeral")
 _EVENT_TYPES = ("message_start", "message_delta", "message_stop", "content_block_")
 
 
@@ -46,6 +48,7 @@ DIALECT = Dialect(
     listing=Listing(query="limit=1000", cursor_parameter="after_id"),
     encode_body=encode.encode_body,
     parser=parse,
+    media=MEDIA,
     reply_reader=decode.AnthropicReader,
     request_marks=RequestMarks(
         fields=("system", "anthropic_version", "output_config"),
@@ -72,4 +75,5 @@ DIALECT = Dialect(
     ),
     checks=(check.check_messages, check.check_cache_marks, check.check_deferred_tools, check.check_settings),
     signing=Signing(fields=("signature",), sealed_types=("redacted_thinking",)),
+    cache_mark=CACHE_MARK,
 )

@@ -4,15 +4,16 @@ from itertools import pairwise
 
 from translators.dialects.anthropic import check as claude
 from translators.dialects.anthropic.check_thinking import Settings, check_sampling, check_thinking
+from translators.dialects.bedrock_converse.media import FORMATS
 from translators.findings import refusal_codes as codes
+from translators.request_codec.media import text_without_bytes
 from translators.request_codec.review import Review, located, replacing
 from translators.request_codec.tool_shapes import functions_of
 from translators.request_codec.wire import as_text
 from translators.untyped import as_list, as_object
 from translators.values import JsonObject
 
-_MEDIA = ("image", "document", "video", "audio")
-_RESULT_BLOCKS = {"json", "text", "searchResult", *_MEDIA}
+_RESULT_BLOCKS = {"json", "text", "searchResult", *FORMATS}
 
 
 def check_messages(review: Review) -> None:
@@ -44,13 +45,17 @@ def _check_result(result: JsonObject, pointer: str, review: Review) -> None:
     for block, place in located(result, "content", pointer):
         _check_media(block, place, " in a result", review)
         if not block.keys() & _RESULT_BLOCKS or not isinstance(block.get("json", {}), dict):
-            mend = replacing(block, {"text": as_text(block.get("json", block))}, "It is sent as text.")
+            mend = replacing(
+                block,
+                {"text": as_text(block["json"]) if "json" in block else text_without_bytes(block)},
+                "It is sent as text.",
+            )
             text = f"{review.label} takes data in a result as `text`, or as an object in `json`."
             review.add(codes.UNTYPED_BLOCK, text, place, mend)
 
 
 def _check_media(block: JsonObject, pointer: str, where: str, review: Review) -> None:
-    for kind in _MEDIA:
+    for kind in FORMATS:
         if media := as_object(block.get(kind)):
             source = " from S3" if "s3Location" in as_object(media.get("source")) else ""
             review.check_block(f"{kind}{source}{where}", block, pointer, {})

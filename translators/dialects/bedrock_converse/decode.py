@@ -123,9 +123,16 @@ class ConverseReader(BlockReader):
 
     def _read_usage(self, payload: JsonObject) -> None:
         usage = as_object(payload.get("usage"))
-        cached = usage.get("cacheReadInputTokens")
-        prompt = total(usage.get("inputTokens"), usage.get("cacheWriteInputTokens"), cached)
-        self.reply.outcome.count(input=prompt, output=usage.get("outputTokens"), cached=cached)
+        cached, written = usage.get("cacheReadInputTokens"), usage.get("cacheWriteInputTokens")
+        writes = as_objects(usage.get("cacheDetails"))
+        self.reply.outcome.count(
+            input=total(usage.get("inputTokens"), written, cached),
+            output=usage.get("outputTokens"),
+            cached=cached,
+            cache_write=written,
+            cache_write_1h=total(*(each.get("inputTokens") if each.get("ttl") == "1h" else 0 for each in writes)),
+            tier=as_object(payload.get("serviceTier")).get("type"),
+        )
 
 
 def _member(fields: JsonObject, key: str) -> JsonObject:

@@ -7,12 +7,16 @@ from translators.request_codec.plan import Plan, PlannedTool
 from translators.request_codec.wire import as_text, present
 from translators.values import JsonObject
 
+_SEE_FILE = "See the attached file."
+
 
 def encode_body(plan: Plan) -> JsonObject:
     target = plan.target
     native = _native_fields(plan)
     body = present(system=[{"text": plan.system}] if plan.system else None)
-    body["messages"] = [{"role": role, "content": blocks} for role, blocks in plan.alternating(_block)]
+    body["messages"] = [
+        {"role": role, "content": _with_text(blocks, plan)} for role, blocks in plan.alternating(_block)
+    ]
     choice = {"required": {"any": {}}, "named": {"tool": {"name": plan.choice.name}}}.get(plan.choice.mode)
     tools = plan.beside_server_tools(list(map(_tool, plan.tools)))
     body |= present(
@@ -22,6 +26,14 @@ def encode_body(plan: Plan) -> JsonObject:
         additionalModelRequestFields=native,
     )
     return body
+
+
+def _with_text(blocks: list[JsonObject], plan: Plan) -> list[JsonObject]:
+    fields = {name for block in blocks for name in block}
+    if "document" not in fields or "text" in fields or plan.target.as_authored:
+        return blocks
+    plan.report(codes.TEXT_ADDED, f"{plan.label} refuses a document with no text beside it, so {_SEE_FILE!r} is added.")
+    return [*blocks, {"text": _SEE_FILE}]
 
 
 def _native_fields(plan: Plan) -> JsonObject:
@@ -49,6 +61,8 @@ def _block(part: Part) -> JsonObject:
         return {"toolUse": {"toolUseId": part.id, "name": part.name, "input": part.arguments, **part.opaque}}
     if isinstance(part, ToolResult):
         content = {"json": part.content} if isinstance(part.content, dict) else {"text": as_text(part.content)}
+        is_blank = part.media and not as_text(part.content).strip()
+        blocks = [*([] if is_blank else [content]), *(media.opaque for media in part.media)]
         status = present(status="error" if part.is_error else None)
-        return {"toolResult": {"toolUseId": part.call_id, "content": [content], **status, **part.opaque}}
+        return {"toolResult": {"toolUseId": part.call_id, "content": blocks, **status, **part.opaque}}
     return part.opaque

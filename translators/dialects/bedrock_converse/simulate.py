@@ -82,7 +82,8 @@ def _read_message(message: Field, prompt: Prompt) -> None:
                 f"The number of toolResult blocks at {message.place}.content exceeds the number of toolUse blocks "
                 "of previous turn."
             )
-        values = [part.get("json").mapping() or part.get("text").text() for part in result.need("content").items()]
+        said = [part for part in result.need("content").items() if part.mapping().keys() & {"json", "text"}]
+        values = [part.get("json").mapping() or part.get("text").text() for part in said] or [""]
         prompt.take_result(call_id, values[0] if len(values) == 1 else values)
     _check_answered(message, prompt)
     if role == "user":

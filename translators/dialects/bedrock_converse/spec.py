@@ -2,6 +2,7 @@
 
 from translators.dialects.anthropic.spec import CONTENT_BLOCK_TRAITS
 from translators.dialects.bedrock_converse import check, decode, encode, parse
+from translators.dialects.bedrock_converse.media import MEDIA
 from translators.request_codec import tool_shapes
 from translators.routes import Route
 from translators.specification import Dialect, Likeness, Listing, RequestMarks, Signing, ToolForm
@@ -35,6 +36,7 @@ DIALECT = Dialect(
     ),
     encode_body=encode.encode_body,
     parser=parse,
+    media=MEDIA,
     reply_reader=decode.ConverseReader,
     streams_binary=True,
     request_marks=RequestMarks(
@@ -53,4 +55,5 @@ DIALECT = Dialect(
     tool_form=ToolForm(tool_shapes.TOOL_SPEC, choice_example="`toolConfig.toolChoice`"),
     checks=(check.check_messages, check.check_tools, check.check_settings),
     signing=Signing(fields=("signature", "redactedContent")),
+    cache_mark=("cachePoint", "default"),
 )

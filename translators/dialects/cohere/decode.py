@@ -85,12 +85,16 @@ class CohereReader(BlockReader):
 
     def _read_end(self, fields: JsonObject) -> None:
         usage = as_object(fields.get("usage"))
-        tokens = as_object(usage.get("tokens") or usage.get("billed_units"))
+        billed = as_object(usage.get("billed_units"))
+        tokens = as_object(usage.get("tokens") or billed)
         self.reply.outcome.count(
             input=tokens.get("input_tokens"),
             output=tokens.get("output_tokens"),
             reasoning=tokens.get("reasoning_tokens"),
             cached=usage.get("cached_tokens"),
+            # Cohere does not charge for the tokens of its own prompt template.
+            billed_input=billed.get("input_tokens"),
+            billed_output=billed.get("output_tokens"),
         )
         error = as_string(fields.get("error"))
         self.reply.stop(as_label(fields.get("finish_reason")) or ("ERROR" if error else ""), _STOP_REASONS, error)

@@ -1,6 +1,7 @@
 """What shared code knows about Cohere's chat."""
 
 from translators.dialects.cohere import decode, encode, parse
+from translators.dialects.cohere.media import MEDIA
 from translators.dialects.openai_chat.spec import count_chat_marks, is_nested_tool
 from translators.routes import Route
 from translators.specification import Dialect, Likeness, Listing, RequestMarks, ToolForm
@@ -26,6 +27,7 @@ DIALECT = Dialect(
     listing=Listing(query="endpoint=chat&page_size=1000", cursor_parameter="page_token", prefix="/v1"),
     encode_body=encode.encode_body,
     parser=parse,
+    media=MEDIA,
     reply_reader=decode.CohereReader,
     request_marks=RequestMarks(
         fields=("strict_tools", "documents", "citation_options", "safety_mode"),

@@ -47,12 +47,15 @@ class GeminiReader(ReplyReader):
             for part in as_objects(as_object(candidate.get("content")).get("parts")):
                 self._read_part(part)
         if "promptTokenCount" in usage or "candidatesTokenCount" in usage:
-            thoughts = usage.get("thoughtsTokenCount")
+            thoughts, fetched = usage.get("thoughtsTokenCount"), usage.get("toolUsePromptTokenCount")
             self.reply.outcome.count(
                 input=usage.get("promptTokenCount"),
                 output=total(usage.get("candidatesTokenCount"), thoughts),
                 reasoning=thoughts,
                 cached=usage.get("cachedContentTokenCount"),
+                # What Google's own tools fed to the model is input too, but is counted apart from the prompt.
+                billed_input=total(usage.get("promptTokenCount"), fetched) if fetched else None,
+                tier=usage.get("serviceTier"),
             )
         word = as_label(ending.get("finishReason") or ending.get("finish_reason"))
         if word and word != "FINISH_REASON_UNSPECIFIED":

@@ -4,6 +4,7 @@ from translators.findings import request_codes as codes
 from translators.parts import Part, Text, ToolCall, ToolResult
 from translators.request_codec.plan import Plan, PlannedTool, thinking_budget
 from translators.request_codec.wire import as_text, objects_in, present
+from translators.untyped import as_list
 from translators.values import JsonObject
 
 
@@ -55,7 +56,8 @@ def _part(part: Part, plan: Plan) -> JsonObject:
         return {"functionCall": {**present(id=part.id), "name": part.name, "args": part.arguments}, **part.opaque}
     if isinstance(part, ToolResult):
         head = {**present(id=part.call_id), "name": part.name or "unknown"}
-        return {"functionResponse": head | {"response": _response(part, plan)} | part.opaque}
+        files = present(parts=[*as_list(part.opaque.get("parts")), *(media.opaque for media in part.media)])
+        return {"functionResponse": head | {"response": _response(part, plan)} | part.opaque | files}
     return part.opaque
 
 

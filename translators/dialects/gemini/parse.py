@@ -73,10 +73,13 @@ def _read_part(role: Role, part: JsonObject, pointer: str, reader: RequestReader
             reader.wrong("A `functionResponse` needs a `name`, and a `response` that is an object.", pointer)
         key = next((key for key in ("output", "error") if as_object(response).keys() == {key}), None)
         content = as_object(response)[key] if key else response
+        media = [reader.read_media(as_object(each)) for each in as_list(result.get("parts"))]
+        files = tuple(filter(None, media)) if all(media) else ()
         fields = {
             "content": content,
+            "media": files,
             "is_error": key == "error",
-            "opaque": fields_beside(result, "id", "name", "response"),
+            "opaque": fields_beside(result, "id", "name", "response", *(["parts"] if files else [])),
         }
         reader.add_result(result.get("id"), result.get("name"), pointer, **fields)
         reader.leave_out_rest(part, pointer, "functionResponse")

@@ -1,6 +1,7 @@
 """What shared code knows about generateContent."""
 
 from translators.dialects.gemini import check, decode, encode, parse
+from translators.dialects.gemini.media import MEDIA
 from translators.request_codec import tool_shapes
 from translators.routes import Route
 from translators.specification import Dialect, Likeness, Listing, Signing, ToolForm
@@ -42,6 +43,7 @@ DIALECT = Dialect(
     model_prefix="models/",
     encode_body=encode.encode_body,
     parser=parse,
+    media=MEDIA,
     reply_reader=decode.GeminiReader,
     reply_likeness=_reply_likeness,
     traits={

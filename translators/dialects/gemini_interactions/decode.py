@@ -47,12 +47,14 @@ class InteractionsReader(BlockReader):
                 self.end_block(self._open_step(step))
         self.close()
         usage = as_object(interaction.get("usage"))
-        thoughts = usage.get("total_thought_tokens")
+        thoughts, fetched = usage.get("total_thought_tokens"), usage.get("total_tool_use_tokens")
         self.reply.outcome.count(
             input=usage.get("total_input_tokens"),
             output=total(usage.get("total_output_tokens"), thoughts),
             reasoning=thoughts,
             cached=usage.get("total_cached_tokens"),
+            billed_input=total(usage.get("total_input_tokens"), fetched) if fetched else None,
+            tier=interaction.get("service_tier"),
         )
         if interaction.get("error") or interaction.get("errors"):
             self.reply.fail(read_failure(interaction))

@@ -5,8 +5,9 @@ from typing import Any
 from translators.dialects.gemini.encode import calling_mode
 from translators.dialects.openai_chat.encode import function_of
 from translators.parts import Part, Text, ToolCall, ToolResult
+from translators.request_codec.media import result_content
 from translators.request_codec.plan import Plan, Turn
-from translators.request_codec.wire import as_text, present
+from translators.request_codec.wire import present
 from translators.values import JsonObject
 
 
@@ -52,7 +53,8 @@ def _step(part: Part) -> JsonObject:
         return {"type": "function_call", "id": part.id, "name": part.name, "arguments": part.arguments, **part.opaque}
     if isinstance(part, ToolResult):
         head = {"type": "function_result", "call_id": part.call_id, **present(name=part.name)}
-        result = part.content if isinstance(part.content, dict) else as_text(part.content)
+        is_object = isinstance(part.content, dict) and not part.media
+        result = part.content if is_object else result_content(part, {"type": "text"})
         return head | {"result": result} | present(is_error=part.is_error or None) | part.opaque
     if part.opaque.get("type") in ("image", "audio", "video", "document"):
         return {"type": "model_output", "content": [part.opaque]}

@@ -4,9 +4,11 @@ import base64
 
 from translators.dialects.gemini import spec as gemini
 from translators.dialects.gemini_interactions import decode, encode, parse
+from translators.dialects.gemini_interactions.media import MEDIA
 from translators.request_codec import tool_shapes
 from translators.routes import Route
 from translators.specification import Dialect, Likeness, RequestMarks, Signing, ToolForm
+from translators.untyped import as_object
 from translators.values import JsonObject
 
 
@@ -26,6 +28,7 @@ DIALECT = Dialect(
     model_prefix=gemini.DIALECT.model_prefix,
     encode_body=encode.encode_body,
     parser=parse,
+    media=MEDIA,
     reply_reader=decode.InteractionsReader,
     request_marks=RequestMarks(
         fields=("generation_config", "system_instruction", "previous_interaction_id"),
@@ -47,4 +50,5 @@ DIALECT = Dialect(
         covers_turn=True,
     ),
     stored_history_fields=("previous_interaction_id",),
+    reply_id=lambda payload: as_object(payload.get("interaction", payload)).get("id") or payload.get("interaction_id"),
 )

@@ -1,6 +1,7 @@
 """What shared code knows about Ollama's chat."""
 
 from translators.dialects.ollama import decode, encode, parse
+from translators.dialects.ollama.media import MEDIA
 from translators.dialects.openai_chat.spec import has_chat_role, is_nested_tool
 from translators.routes import Route
 from translators.specification import Dialect, Likeness, Listing, RequestMarks
@@ -29,6 +30,7 @@ DIALECT = Dialect(
     listing=Listing("/api/tags"),
     encode_body=encode.encode_body,
     parser=parse,
+    media=MEDIA,
     reply_reader=decode.OllamaReader,
     request_marks=RequestMarks(
         fields=("options", "keep_alive", "think", "format"), in_tool=is_nested_tool, in_message=_count_marks

@@ -3,8 +3,8 @@
 from typing import Any
 
 from translators.findings import refusal_codes as codes
+from translators.request_codec.media import text_without_bytes
 from translators.request_codec.review import Review, located, removing, replacing, setting
-from translators.request_codec.wire import as_text
 from translators.untyped import as_list, as_object, as_string
 from translators.values import JsonObject
 
@@ -39,7 +39,7 @@ def _check_content(message: JsonObject, pointer: str, review: Review) -> None:
     if content is None and not has_more and role != "function":
         review.add(codes.EMPTY_MESSAGE, f"{review.label} refuses a message with no `content` and no call.", pointer)
     if any(map(_is_untyped, as_list(content))):
-        mend = setting(message, "content", as_text(content), "The list is sent as JSON text.")
+        mend = setting(message, "content", text_without_bytes(content), "The list is sent as JSON text.")
         text = f"{review.label} takes `content` as a string, or as blocks of its own types."
         review.add(codes.UNTYPED_BLOCK, text, place, mend)
         return

@@ -2,12 +2,13 @@
 
 from translators.reply import ReplyError, StopReason
 from translators.reply_codec.accumulator import Accumulator
+from translators.reply_codec.billing import billed_beyond, reported_cost
 from translators.reply_codec.buffers import NativeBuffer, ReasoningBuffer, TextBuffer
 from translators.reply_codec.call_router import CallRouter
 from translators.reply_codec.failures import Failure, holds_error, read_failure
 from translators.reply_codec.reader import ReplyReader
 from translators.reply_codec.wire_values import as_count, as_label, extend_list, grow, total
-from translators.untyped import as_object, as_objects, as_string
+from translators.untyped import as_object, as_objects, as_string, fields_beside
 from translators.values import JsonObject
 
 # Gateways pass on the words of the provider behind them, so these are the other dialects' too.
@@ -34,6 +35,11 @@ _REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_text")
 _REASONING_STATE = ("reasoning_opaque", "thinking_blocks")
 # The `reasoning_details` that arrive in pieces, and the field that grows.
 _GROWING_DETAILS = {"reasoning.text": "text", "reasoning.summary": "summary"}
+# OpenAI's names come first. The others are DeepSeek's, Mistral's, and those that gateways pass on from Anthropic.
+_CACHE_FIELDS = {
+    "cached": ("cached_tokens", "prompt_cache_hit_tokens", "num_cached_tokens", "cache_read_input_tokens"),
+    "cache_write": ("cache_write_tokens", "cache_creation_input_tokens"),
+}
 
 
 class ChatReader(ReplyReader):
@@ -57,10 +63,10 @@ class ChatReader(ReplyReader):
                 if type(choice) is dict:
                     self._read_choice(choice)
         if usage := payload.get("usage"):
-            self._read_usage(as_object(usage))
+            self._read_usage(as_object(usage), payload.get("service_tier"))
         if "x_groq" in payload:
             groq = as_object(payload["x_groq"])
-            self._read_usage(as_object(groq.get("usage")))
+            self._read_usage(as_object(groq.get("usage")), payload.get("service_tier"))
             if groq.get("error"):
                 self.reply.fail(read_failure(groq))
         return type(choices) is list or "prompt_tokens" in as_object(usage)
@@ -207,16 +213,18 @@ class ChatReader(ReplyReader):
         else:
             self.reply.open_native(kind, block)
 
-    def _read_usage(self, usage: JsonObject) -> None:
+    def _read_usage(self, usage: JsonObject, tier: object) -> None:
         prompt, output = usage.get("prompt_tokens"), usage.get("completion_tokens")
         reasoning = as_count(as_object(usage.get("completion_tokens_details")).get("reasoning_tokens"))
         # xAI leaves reasoning out of `completion_tokens`, which shows in the total.
         if reasoning and total(prompt, output, reasoning) == usage.get("total_tokens"):
             output = total(output, reasoning)
-        cached = as_object(usage.get("prompt_tokens_details")).get(
-            "cached_tokens", usage.get("prompt_cache_hit_tokens")
-        )
-        self.reply.outcome.count(input=prompt, output=output, reasoning=reasoning, cached=cached)
+        told = usage | fields_beside(as_object(usage.get("prompt_tokens_details")))
+        counts = {"input": prompt, "output": output, "reasoning": reasoning}
+        for kind, names in _CACHE_FIELDS.items():
+            counts[kind] = next((told[name] for name in names if told.get(name) is not None), None)
+        counts |= billed_beyond(counts, usage.get("total_tokens"), told.get("audio_tokens"))
+        self.reply.outcome.count(**counts, tier=tier or usage.get("service_tier"), cost_usd=reported_cost(usage))
 
 
 def _truer_reason(word: str, native: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from translators.dialects.openai_chat.parse import BESIDE_TEXT
 from translators.parts import Native, Reasoning, Text, ToolCall
+from translators.request_codec.media import result_content
 from translators.request_codec.plan import Plan, PlannedTool, Turn
 from translators.request_codec.wire import as_text, nested, present
 from translators.untyped import as_list, as_object, fields_beside
@@ -95,7 +96,8 @@ def custom_input(call: ToolCall) -> str:
 
 def result_messages(turn: Turn) -> list[JsonObject]:
     return [
-        {"role": "tool", "tool_call_id": result.call_id, "content": as_text(result.content), **result.opaque}
+        {"role": "tool", "tool_call_id": result.call_id, "content": result_content(result, {"type": "text"})}
+        | result.opaque
         for result in turn.results
     ]
 

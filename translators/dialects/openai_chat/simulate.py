@@ -11,7 +11,7 @@ from translators.values import JsonObject
 
 _MAX_TOOLS = 128
 _MAX_ID_LENGTH = 64
-_PART_TYPES = ("text", "image_url", "input_audio", "refusal", "audio", "file")
+_PART_TYPES = ("text", "image_url", "input_audio", "refusal", "audio", "file", "document_url")
 
 
 def read(incoming: Incoming) -> Prompt:

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from translators.dialects.anthropic.spec import CACHE_MARK
 from translators.dialects.gemini.spec import SKIP_SIGNATURE
 from translators.dialects.openai_chat import check, decode, encode, parse
+from translators.dialects.openai_chat.media import MEDIA
 from translators.routes import Route
 from translators.specification import Dialect, Likeness, RequestMarks, Signing, ToolForm
 from translators.untyped import as_object, as_string
@@ -52,6 +54,7 @@ DIALECT = Dialect(
     route=Route("/chat/completions"),
     encode_body=encode.encode_body,
     parser=parse,
+    media=MEDIA,
     reply_reader=decode.ChatReader,
     request_marks=RequestMarks(
         fields=(
@@ -84,5 +87,7 @@ DIALECT = Dialect(
         sealed_types=("reasoning.encrypted",),
         placeholder={"extra_content": {"google": {"thought_signature": SKIP_SIGNATURE}}},
     ),
+    # Gateways pass Claude's marks on.
+    cache_mark=CACHE_MARK,
     unsendable_calls=("custom",),
 )

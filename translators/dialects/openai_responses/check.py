@@ -4,9 +4,9 @@ import re
 
 from translators.dialects.openai_responses.parse import is_stored_item
 from translators.findings import refusal_codes as codes
+from translators.request_codec.media import text_without_bytes
 from translators.request_codec.review import Located, Mend, Review, located, removing, setting
 from translators.request_codec.tool_shapes import entries_of, is_tool_search
-from translators.request_codec.wire import as_text
 from translators.untyped import as_list, as_object, as_string
 from translators.values import JsonObject
 
@@ -70,7 +70,7 @@ def _check_blocks(item: JsonObject, pointer: str, review: Review) -> None:
         is_foreign = kind in ("", "input_text" if is_models else "output_text", *_OTHER_DIALECTS_BLOCKS)
         if is_foreign or (field == "output" and not kind.startswith("input_")):
             wanted = "`output_text` blocks" if is_models else "`input_text`, `input_image` and `input_file` blocks"
-            mend = setting(item, field, as_text(item[field]), "The list is sent as JSON text.")
+            mend = setting(item, field, text_without_bytes(item[field]), "The list is sent as JSON text.")
             text = f"{review.label} takes this `{field}` as a string, or as {wanted}."
             review.add(codes.UNTYPED_BLOCK, text, f"{pointer}/{field}", mend)
             return

@@ -8,6 +8,7 @@ from translators.reading import read_tool_definitions
 from translators.reply import StopReason
 from translators.reply_codec.accumulator import Accumulator
 from translators.reply_codec.arguments import as_arguments_text, read_arguments
+from translators.reply_codec.billing import billed_beyond, reported_cost
 from translators.reply_codec.buffers import CallBuffer, NativeBuffer, PartBuffer, ReasoningBuffer, TextBuffer
 from translators.reply_codec.failures import holds_error, read_failure
 from translators.reply_codec.reader import ReplyReader
@@ -250,8 +251,11 @@ class ResponsesReader(ReplyReader):
         reasoning = as_object(usage.get("output_tokens_details")).get("reasoning_tokens")
         if total(prompt, output, reasoning) == usage.get("total_tokens"):
             output = total(output, reasoning)
-        cached = as_object(usage.get("input_tokens_details")).get("cached_tokens")
-        self.reply.outcome.count(input=prompt, output=output, reasoning=reasoning, cached=cached)
+        details = as_object(usage.get("input_tokens_details"))
+        counts = {"input": prompt, "output": output, "reasoning": reasoning}
+        counts |= {"cached": details.get("cached_tokens"), "cache_write": details.get("cache_write_tokens")}
+        counts |= billed_beyond(counts, usage.get("total_tokens"))
+        self.reply.outcome.count(**counts, tier=response.get("service_tier"), cost_usd=reported_cost(usage))
         if holds_error(response):
             self.reply.fail(read_failure(response))
         reason = as_label(as_object(response.get("incomplete_details")).get("reason"))

@@ -3,8 +3,9 @@
 from translators.dialects.openai_chat.encode import custom_input, function_of
 from translators.dialects.openai_responses.parse import needs_store
 from translators.parts import Part, Text, ToolCall, ToolResult
+from translators.request_codec.media import result_content
 from translators.request_codec.plan import Plan, PlannedTool, Turn
-from translators.request_codec.wire import as_text, present
+from translators.request_codec.wire import present
 from translators.untyped import as_list, as_object, as_string, fields_beside
 from translators.values import JsonObject
 
@@ -106,7 +107,8 @@ def _item(part: Part) -> JsonObject:
         call = {"type": "function_call", "call_id": part.id, "name": part.name, "arguments": part.arguments_text}
         return call | fields_beside(part.opaque, *call)
     if isinstance(part, ToolResult):
-        return {"type": "function_call_output", "call_id": part.call_id, "output": as_text(part.content), **part.opaque}
+        output = result_content(part, {"type": "input_text"})
+        return {"type": "function_call_output", "call_id": part.call_id, "output": output, **part.opaque}
     return fields_beside(part.opaque)
 
 

@@ -2,9 +2,11 @@
 
 from translators.dialects.openai_chat.spec import OPENAI_TRAITS, takes_openai_choice
 from translators.dialects.openai_responses import check, decode, encode, parse
+from translators.dialects.openai_responses.media import MEDIA
 from translators.request_codec import tool_shapes
 from translators.routes import Route
 from translators.specification import Dialect, Likeness, RequestMarks, Signing, ToolForm
+from translators.untyped import as_object
 from translators.values import JsonObject
 
 
@@ -21,6 +23,7 @@ DIALECT = Dialect(
     route=Route("/responses"),
     encode_body=encode.encode_body,
     parser=parse,
+    media=MEDIA,
     reply_reader=decode.ResponsesReader,
     request_marks=RequestMarks(
         fields=("instructions", "max_output_tokens", "previous_response_id", "include", "reasoning"),
@@ -43,5 +46,7 @@ DIALECT = Dialect(
     is_stored_item=parse.is_stored_item,
     signing=Signing(fields=("encrypted_content",)),
     stored_history_fields=("previous_response_id", "conversation"),
+    stored_conversation_fields=("conversation",),
+    reply_id=lambda payload: as_object(payload.get("response", payload)).get("id"),
     item_id_prefix="fc_",
 )
