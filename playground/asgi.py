@@ -1,4 +1,4 @@
-"""The ASGI application: pages, static files, websockets, and the engine that runs while they are served."""
+"""The ASGI application: pages, static files, websockets, taps, and the engine that runs while they are served."""
 
 import os
 from typing import Any
@@ -19,13 +19,17 @@ def _build_application() -> Any:
 
     from playground.access.team_mode import settle_mode
     from playground.base import database
+    from playground.base.asgi_messages import Receive, Scope, Send
     from playground.base.assets import STATIC_DIR
     from playground.base.tuning import tune_interpreter
     from playground.engine.engine import engine
     from playground.engine.sweeping import sweep
+    from playground.mcp.client import close_all
     from playground.pages.accounts.sockets import LoginWatch
-    from playground.pages.board.consumer import websocket_urlpatterns
-    from playground.pages.support.gate import Gate, Receive, Scope, Send
+    from playground.pages.sessions.consumer import websocket_urlpatterns
+    from playground.pages.support.gate import Gate
+    from playground.taps.application import Taps
+    from playground.taps.intake import intake
 
     async def lifespan(scope: Scope, receive: Receive, send: Send) -> None:
         tune_interpreter()
@@ -39,9 +43,10 @@ def _build_application() -> Any:
         if not settings.REDIS_URL:
             # This is the only process, so whatever is still active was left by one that died.
             await database.write(sweep, 0)
-        async with engine.running():
+        async with engine.running(), intake.running():
             await send({"type": "lifespan.startup.complete"})
             await receive()
+        await close_all()
         await send({"type": "lifespan.shutdown.complete"})
 
     routes = {
@@ -49,7 +54,7 @@ def _build_application() -> Any:
         "websocket": AuthMiddlewareStack(LoginWatch(URLRouter(websocket_urlpatterns))),
         "lifespan": lifespan,
     }
-    return Gate(ProtocolTypeRouter(routes))
+    return Gate(Taps(ProtocolTypeRouter(routes)))
 
 
 application = _build_application()

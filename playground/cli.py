@@ -12,7 +12,8 @@ from playground.base.environment import SettingError
 from playground.commands.terminal import one_line, printable
 from translators.errors import InputError
 
-COMMANDS = ("serve", "check", "translate", "decode", "run")
+COMMANDS = ("serve", "record", "replay", "check", "translate", "decode", "run", "shrink")
+_START_PROGRAMS = ("record", "replay", "check")
 _SYSTEM_CHECK_OPTIONS = {
     "--deploy", "--tag", "--list-tags", "--fail-level", "--database", "--verbosity", "--version", "--settings",
     "--pythonpath", "--traceback", "--no-color", "--force-color",
@@ -30,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 print("This is Django's system check. To judge tools, give a FILE, or - for a pipe.", file=sys.stderr)
             return _run_django_command(arguments)
         parser = _build_parser()
-        options = parser.parse_args(arguments)
+        options = _parse(parser, arguments)
         if options.command is None:
             parser.print_help()
             return 2
@@ -47,8 +48,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 130
 
 
+def _parse(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Namespace:
+    """For a command that starts a program, argparse never sees what follows `--`: it would take flags and `--` out."""
+    if "--" not in arguments or arguments[0] not in _START_PROGRAMS:
+        return parser.parse_args(arguments)
+    at = arguments.index("--")
+    options = parser.parse_args(arguments[:at])
+    options.child = arguments[at + 1 :]
+    if not options.child:
+        parser.error("a command must follow --")
+    return options
+
+
 def _is_system_check(arguments: list[str]) -> bool:
     """Django has a `check` too, which takes app labels or nothing, and options that ours lacks."""
+    if "--" in arguments:
+        return False
     if any(each.partition("=")[0] in _SYSTEM_CHECK_OPTIONS or each.startswith(("-t", "-v")) for each in arguments):
         return True
     return all(each.isidentifier() and not Path(each).is_file() for each in arguments)

@@ -51,6 +51,7 @@ ALLOWED_PRIVATE = env.read_places("TOOLWIRE_ALLOW_PRIVATE", allow_names=True)
 
 PROVIDER_STALL_TIMEOUT_S = env.read_number("TOOLWIRE_STALL_TIMEOUT", 180, minimum=0.1)
 PROVIDER_TOTAL_TIMEOUT_S = env.read_number("TOOLWIRE_TOTAL_TIMEOUT", 900, minimum=0.1)
+MCP_TIMEOUT_S = env.read_mcp_timeout()
 SIMULATOR_PACE = env.read_number("TOOLWIRE_SIMULATOR_PACE", 1)
 
 ROOT_URLCONF = "playground.urls"
@@ -67,17 +68,20 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "playground.connections",
+    "playground.mcp",
     "playground.runs",
     "playground.sessions",
     "playground.sharing",
     "playground.storage",
+    "playground.taps",
+    "playground.traffic",
     "playground.trials",
 ]
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "playground.pages.support.middleware.PagePolicyMiddleware",
-    "django.contrib.sessions.middleware.SessionMiddleware",
+    "playground.pages.accounts.middleware.LoginCookieMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -159,7 +163,14 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    # A tap leaves its response unfinished on purpose when the upstream breaks.
+    "filters": {
+        "not_on_purpose": {
+            "()": "django.utils.log.CallbackFilter",
+            "callback": lambda record: "without completing response" not in str(record.msg),
+        }
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["not_on_purpose"]}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         # A warning for a 404 would write share links into the log.

@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from channels.layers import channel_layers
 
@@ -12,7 +14,13 @@ pytest_plugins = [
     "tests.support.accounts",
     "tests.support.cluster",
     "tests.support.tainted",
+    "tests.support.mcp",
+    "tests.browser.editing",
+    "tests.taps.tapped",
 ]
+
+# A shell's background job ignores Ctrl+C. The commands that tests interrupt would inherit that, and never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

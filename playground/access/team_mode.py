@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.utils.crypto import salted_hmac
 
 from playground.connections.models import Connection
+from playground.mcp.models import SavedServer
 from playground.sessions.models import Session
 
 
@@ -24,3 +25,4 @@ def adopt_local_work() -> None:
     if first_admin := User.objects.filter(is_superuser=True, is_active=True).order_by("id").first():
         Session.objects.filter(owner=None).update(owner=first_admin)
         Connection.objects.filter(owner=None, is_team=False).update(owner=first_admin)
+        SavedServer.objects.filter(owner=None).update(owner=first_admin)

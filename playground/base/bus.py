@@ -73,7 +73,12 @@ class Presenting:
     position: str | None
 
 
-Signal = SessionChanged | BytesStored | StopRequested | Alert | Watching | Presenting
+@dataclass(frozen=True)
+class TapsChanged:
+    session_id: str
+
+
+Signal = SessionChanged | BytesStored | StopRequested | TapsChanged | Alert | Watching | Presenting
 _SIGNALS: dict[str, type[Signal]] = {kind.__name__: kind for kind in Signal.__args__}
 
 

@@ -22,6 +22,7 @@ SETTING_NAMES = (
     "TOOLWIRE_DATA_DIR",
     "TOOLWIRE_HOST",
     "TOOLWIRE_LOG",
+    "TOOLWIRE_MCP_TIMEOUT",
     "TOOLWIRE_PUBLIC_URL",
     "TOOLWIRE_REQUESTS_PER_HOUR",
     "TOOLWIRE_SECRET_KEY",
@@ -72,6 +73,10 @@ def read_number(name: str, default: float, *, minimum: float = 0) -> float:
     if not minimum <= value < math.inf:
         raise SettingError(f"{name} is {text!r}; use a number, {minimum:g} or more.")
     return value
+
+
+def read_mcp_timeout() -> float:
+    return read_number("TOOLWIRE_MCP_TIMEOUT", 120, minimum=0.1)
 
 
 def read_count(name: str, default: int) -> int:

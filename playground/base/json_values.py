@@ -22,3 +22,7 @@ def flatten(value: Any, pointer: str = "") -> Iterator[tuple[str, Any]]:
             yield from flatten(item, join_pointer(pointer, key))
     else:
         yield pointer, value
+
+
+def looks_like_json(text: str) -> bool:
+    return text.lstrip().startswith(("{", "["))

@@ -1,6 +1,7 @@
 """Untrusted bytes and text in forms that a person can read, and that stay true to them."""
 
 from typing import Any, NoReturn
+from unicodedata import normalize
 
 from translators.json_text import JsonError, Pairs, load_json
 
@@ -29,3 +30,8 @@ def read_json(data: bytes) -> Any:
 
 def _refuse_repeats(pairs: Pairs) -> NoReturn:
     raise ValueError("an object repeats a key")
+
+
+def fold_case(text: str) -> str:
+    """For searching. A database may know the cases of English letters only."""
+    return normalize("NFKC", text).casefold()

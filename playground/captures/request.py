@@ -1,11 +1,11 @@
 """Reads a captured request into the inputs of a session, and checks it against its endpoint."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 from urllib.parse import urlsplit
 
 from playground.captures import codes
-from playground.sessions.draft import CAPTURED, Draft, Lane, ToolEntry
+from playground.sessions.draft import CAPTURED, Lane
 from translators.captures import Capture
 from translators.conversation import Conversation
 from translators.errors import InputError
@@ -15,6 +15,7 @@ from translators.limits import MAX_NESTING
 from translators.providers import PROVIDERS
 from translators.requests import check_request, detect_request_dialect, parse_request, parse_target
 from translators.target import Target
+from translators.values import JsonObject
 
 # Room for the deepest schema in its envelope, and still within what a stored session can be read back from.
 _MAX_DEPTH = 2 * MAX_NESTING
@@ -26,19 +27,12 @@ class ReadRequest:
     target: Target
     conversation: Conversation
     findings: list[Finding]
+    # Empty if it could not be read.
+    body: JsonObject = field(default_factory=dict)
 
-    def make_draft(self) -> Draft:
-        conversation = self.conversation
+    def make_lane(self) -> Lane:
         settings = {name: value for name, value in asdict(self.target).items() if name != "host"}
-        return Draft(
-            tools=[ToolEntry(tool=tool) for tool in conversation.tools],
-            system=conversation.system,
-            messages=list(conversation.messages),
-            tool_choice=conversation.tool_choice,
-            parallel_calls=conversation.parallel_calls,
-            server_tools=list(conversation.server_tools),
-            lanes=[Lane(connection=self.connection, **settings)],
-        )
+        return Lane(connection=self.connection, **settings)
 
 
 def read_request(capture: Capture, dialect: str) -> ReadRequest:
@@ -63,7 +57,7 @@ def read_request(capture: Capture, dialect: str) -> ReadRequest:
         return ReadRequest(connection, target, Conversation(), [*findings, unread])
     checked = {finding.message for finding in findings}
     findings += [finding for finding in conversation.findings if finding.message not in checked]
-    return ReadRequest(connection, target, conversation.model_copy(update={"findings": ()}), findings)
+    return ReadRequest(connection, target, conversation.model_copy(update={"findings": ()}), findings, body)
 
 
 def _host_and_path(url: str) -> tuple[str, str]:

@@ -12,7 +12,7 @@ from playground.captures.request import read_request
 from playground.engine.filling import filling
 from playground.engine.planning import place_run, prepare_run
 from playground.engine.recorder import Recorder
-from playground.runs.models import Chunk, Exchange, Run
+from playground.runs.models import Chunk, Exchange, Run, split_body
 from playground.sessions.draft import Draft
 from playground.sessions.models import Session
 from translators.captures import Capture
@@ -34,6 +34,16 @@ def read_again(earlier: Exchange, dialect: str) -> Exchange:
     exchange, draft = _read(_capture_of(earlier), dialect)
     _save(exchange, prepare_run(earlier.run.session, draft))
     return exchange
+
+
+def record_response(exchange: Exchange, capture: Capture) -> None:
+    recorder, body = Recorder(exchange), capture.response_body or b""
+    recorder.begin(capture.status, capture.response_headers)
+    has_response = capture.response_body is not None or capture.status is not None
+    is_timed = sum(length for length, _ in capture.chunks) == len(body)
+    chunks = split_body(body, capture.chunks) if is_timed else [Chunk(body, None)]
+    recorder.record_whole(chunks, Ending.FINISHED if has_response else Ending.NO_RESPONSE)
+    exchange.duration_ms = capture.duration_ms or exchange.duration_ms
 
 
 def _capture_of(exchange: Exchange) -> Capture:
@@ -59,12 +69,7 @@ def _read(capture: Capture, dialect: str) -> tuple[Exchange, Draft]:
         url=show_controls(capture.url),
         request_headers=capture.request_headers,
     ).with_values(conversation=request.conversation, request_body=capture.request_body or b"")
-    recorder = Recorder(exchange)
-    recorder.begin(capture.status, capture.response_headers)
-    has_response = capture.response_body is not None or capture.status is not None
-    recorder.record_whole(
-        [Chunk(capture.response_body or b"", None)], Ending.FINISHED if has_response else Ending.NO_RESPONSE
-    )
+    record_response(exchange, capture)
     notes = list(capture.notes)
     if unrecorded := sorted(capture.response_headers.keys() - exchange.response_headers):
         notes.append(f"Response headers that are not recorded: {', '.join(unrecorded)}.")
@@ -72,7 +77,7 @@ def _read(capture: Capture, dialect: str) -> tuple[Exchange, Draft]:
     if dialect != capture.dialect:
         findings.append(codes.DIALECT_CHOSEN.found(f"You chose to read this as {DIALECTS[dialect].label}."))
     exchange.request_findings = findings
-    return exchange, request.make_draft()
+    return exchange, Draft.of(request.conversation, [request.make_lane()])
 
 
 def _save(exchange: Exchange, run: Run) -> None:

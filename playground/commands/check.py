@@ -1,12 +1,15 @@
 """`toolwire check`: say what providers would make of tools, or of a request, as written."""
 
 import argparse
+import shutil
 import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from playground.base.severity import SEVERITIES, rank
+from playground.commands.mcp_source import add_server_arguments, chosen_server, read_server
 from playground.commands.source import Source, read_source
 from playground.commands.terminal import describe_finding, one_line, read_input, show, show_json
 from playground.portability.columns import MAIN_COLUMNS, USUAL_COLUMNS, Column, columns_of
@@ -19,7 +22,7 @@ from translators.requests import check_request
 from translators.schema import check_tool
 from translators.target import Target
 
-HELP = "Say whether providers accept a file of tools, or a request, as it is written."
+HELP = "Say whether providers accept a file of tools, an MCP server's tools, or a request, as written."
 
 _TARGET_IDS = list(dict.fromkeys((*PROVIDERS, *(column.id for column in MAIN_COLUMNS))))
 
@@ -50,12 +53,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="exit with 1 on a finding of this level or worse: one of %(choices)s (default: %(default)s)",
     )  # fmt: skip
     parser.add_argument("--json", action="store_true", help="print the tools' names and the findings as one object")
+    add_server_arguments(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.file is None and sys.stdin.isatty():
-        raise InputError("Give a FILE of tools or a request, or pipe one in.")
-    source = read_source(read_input(options.file or "-"), options.dialect, "--dialect")
+    source = _read(options)
     results = [_judge(source, column, options) for column in _choose_columns(source, options)]
     # Each finding with the columns that it holds for. One with none is about the input itself.
     findings: dict[Finding, dict[str, Column]] = {finding: {} for finding in _about_input(source, results)}
@@ -64,6 +66,21 @@ def run(options: argparse.Namespace) -> int:
             findings.setdefault(finding, {})[result.column.id] = result.column
     (_show_as_json if options.json else _show_as_text)(source, results, findings, options)
     return int(any(rank(finding) <= SEVERITIES.index(options.fail_on) for finding in findings))
+
+
+def _read(options: argparse.Namespace) -> Source:
+    if len(options.child) == 1 and options.file is None and _is_input(options.child[0]):
+        options.file, options.child = options.child[0], []
+    if server := chosen_server(options):
+        return read_server(server)
+    if options.file is None and sys.stdin.isatty():
+        raise InputError("Give a FILE of tools or a request, --mcp URL or -- COMMAND, or pipe a file in.")
+    return read_source(read_input(options.file or "-"), options.dialect, "--dialect")
+
+
+def _is_input(name: str) -> bool:
+    """`--` is also how a file whose name starts with a dash is given."""
+    return name == "-" or (Path(name).is_file() and not shutil.which(name))
 
 
 def _choose_columns(source: Source, options: argparse.Namespace) -> list[Column]:

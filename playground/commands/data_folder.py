@@ -57,6 +57,34 @@ def lock_data_folder(data_dir: Path, *, uses_postgres: bool, uses_redis: bool) -
         yield register
 
 
+@contextmanager
+def borrowing_server(data_dir: Path) -> Iterator[None]:
+    """A server that was started only for one command stays up while any other holds this."""
+    folder = data_dir / "servers"
+    folder.mkdir(exist_ok=True)
+    lock = FileLock(folder / f"{uuid4().hex}.borrower")
+    with _turn(folder):
+        lock.acquire()
+    try:
+        yield
+    finally:
+        with _turn(folder):
+            lock.release()
+            Path(lock.lock_file).unlink(missing_ok=True)
+
+
+def is_server_borrowed(data_dir: Path) -> bool:
+    folder = data_dir / "servers"
+    with _turn(folder):
+        for path in folder.glob("*.borrower"):
+            try:
+                FileLock(path, blocking=False).acquire().lock.release()
+            except Timeout:
+                return True
+            path.unlink(missing_ok=True)
+    return False
+
+
 def refuse_migration_under_server(plan: list[object], **_: object) -> None:
     """Receives `pre_migrate`. A server on the SQLite file would go on reading tables that have changed."""
     from django.conf import settings

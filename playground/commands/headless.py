@@ -3,7 +3,6 @@
 import asyncio
 import os
 import sys
-from pathlib import Path
 
 from playground.base import database
 from playground.base.bus import Alert, Signal, bus
@@ -16,17 +15,14 @@ from playground.connections.outbound import COMMON_HEADERS
 from playground.engine.engine import engine
 from playground.engine.starting import start_run
 from playground.pages.connections.forms import ConnectionForm
-from playground.runs.credentials import credentials_in
 from playground.runs.models import ACTIVE_STATES, Run
-from playground.session_files.packing import pack
+from playground.session_files.binding import ByProvider
 from playground.session_files.reading import read_session_file
 from playground.session_files.restoring import import_file
-from playground.session_files.writing import write_compact, write_inline
 from playground.sessions.models import Session
 from playground.trials.repeating import start_repeat
 from translators.errors import InputError
 from translators.providers import provider_of
-from translators.redaction import describe_removals
 
 LOOK_S = 0.1
 
@@ -39,8 +35,8 @@ def open_file(data: bytes, base_urls: dict[str, str], key_variables: dict[str, s
         if provider_id not in in_use:
             used = f"Its lanes use: {', '.join(sorted(in_use))}." if in_use else "Its lanes are simulated."
             raise InputError(f"No lane of this file uses the provider {provider_id!r}. {used}")
-        _connect(provider_id, base_urls.get(provider_id, ""), key_variables.get(provider_id))
-    session = import_file(file, None)
+        connect(provider_id, base_urls.get(provider_id, ""), key_variables.get(provider_id))
+    session = import_file(file, None, ByProvider(None))
     _check_lanes(session)
     return session
 
@@ -53,19 +49,7 @@ def perform(session: Session, trials: int) -> Run:
         raise InputError(str(refusal)) from None
 
 
-def save_run(session: Session, path: Path) -> None:
-    file = pack(session)
-    data = write_inline(file) or write_compact(file)
-    path.write_bytes(data)
-    if removed := describe_removals(credential.removal for credential in credentials_in(session)):
-        _say(f"{path}: {removed}")
-    try:
-        read_session_file(data)
-    except InputError as error:
-        _say(f"{path} is written, but cannot be imported: {error}")
-
-
-def _connect(provider_id: str, base_url: str, key_variable: str | None) -> None:
+def connect(provider_id: str, base_url: str, key_variable: str | None) -> Connection:
     key = os.environ.get(key_variable, "").strip() if key_variable else ""
     if key_variable and not key:
         # The name is not repeated, in case the key itself was given in its place.
@@ -77,6 +61,7 @@ def _connect(provider_id: str, base_url: str, key_variable: str | None) -> None:
         field, messages = next(iter(form.errors.items()))
         raise InputError(f"{'--base-url' if field == 'base_url' else '--key-variable'} {provider_id}: {messages[0]}")
     form.save()
+    return form.connection
 
 
 def _check_lanes(session: Session) -> None:
@@ -98,22 +83,22 @@ async def _perform(session: Session, trials: int) -> Run:
     async with engine.running():
         run = await (database.work(start_repeat, session, trials) if trials > 1 else database.work(start_run, session))
         total, told = len(run.inputs.lanes) * trials, 0
-        _say(f"Sending {total} {'request' if total == 1 else 'requests'}")
+        _report(f"Sending {total} {'request' if total == 1 else 'requests'}")
         ended = run.exchanges.filter(parent=None).exclude(state__in=ACTIVE_STATES)
         is_over = False
         while not is_over:
             await asyncio.sleep(LOOK_S)
             is_over = engine.is_idle
             if (count := await database.work(ended.count)) > told:
-                _say(f"{count} of {total} ended")
+                _report(f"{count} of {total} ended")
                 told = count
     return run
 
 
 def _show_alert(signal: Signal) -> None:
     if isinstance(signal, Alert):
-        _say(signal.message)
+        _report(signal.message)
 
 
-def _say(message: str) -> None:
+def _report(message: str) -> None:
     show(one_line(message), sys.stderr)

@@ -72,7 +72,7 @@ class Verdict:
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        tallies = tally_run(run, run.inputs.expectation)
+        tallies = tally_run(run)
         lanes = [LaneVerdict(letter, lane, tallies[lane.id]) for letter, lane in name_lanes(run.inputs.lanes).items()]
         return cls(run.session.title, run.inputs.expectation is not None, lanes)
 

@@ -34,6 +34,11 @@ def show(text: str, stream: TextIO | None = None) -> None:
     stream.buffer.flush()
 
 
+def say(message: str) -> None:
+    """A line of our own, on standard error, where it may stand among another program's."""
+    show(f"toolwire: {one_line(message)}", sys.stderr)
+
+
 def show_json(value: Any, indent: int | None = None) -> None:
     show(json.dumps(value, ensure_ascii=False, indent=indent))
 

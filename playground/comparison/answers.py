@@ -1,16 +1,19 @@
 """What each lane answered, reduced to what a comparison looks at."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import mode
 from typing import Any
 
 from playground.base.json_values import flatten
+from playground.comparison.questions import Thread, is_plainly_one_question, opening_of, question_of
 from playground.runs.models import Exchange, State
 from translators.parts import ToolCall
 
 # The place of arguments that do not parse, which no JSON pointer can name.
 UNPARSED = "(not JSON)"
+_LEAK_CODES = ("leaked-call", "leaked-fragment")
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,18 @@ class Answer:
         return any(exchange.mismatch for exchange in self.exchanges)
 
     @property
+    def has_leak(self) -> bool:
+        """A call that came as text is one that an app would never run, even where Toolwire could recover it."""
+        replies = [exchange.reply for exchange in self.exchanges]
+        is_recovered = any(call.recovered_from for reply in replies for call in reply.tool_calls)
+        return is_recovered or any(finding.code in _LEAK_CODES for reply in replies for finding in reply.findings)
+
+    @property
+    def substance(self) -> Hashable:
+        """Equal for answers that agree."""
+        return self.has_leak, frozenset(Counter((call.name, call.facts) for call in self.calls).items())
+
+    @property
     def first_token_ms(self) -> float | None:
         return self.exchanges[0].first_token_ms
 
@@ -65,23 +80,44 @@ def fingerprint(leaf: Any) -> Hashable:
     return (type(leaf) is bool, leaf) if isinstance(leaf, Hashable) else repr(leaf)
 
 
-def answers_of(threads: dict[str, Sequence[Exchange]]) -> list[Answer]:
-    """One answer for each labelled thread, holding the calls of the turns that all of them have reached."""
-    # A branch or a hand-off begins mid-way, so it is compared only with those that begin at the same place.
-    starts = {label: _start_of(thread) for label, thread in threads.items() if thread}
-    alike = {label: threads[label] for label, start in starts.items() if start == mode(starts.values())}
+def answers_of(threads: Mapping[str, Thread]) -> list[Answer]:
+    """One answer for each thread that was asked the usual question, with the calls of the turns that all share."""
+    alike = _with_usual_opening({label: thread for label, thread in threads.items() if thread})
     turns = min((len(thread) for thread in alike.values() if thread[-1].state == State.DONE), default=1)
-    compared = {label: thread[:turns] for label, thread in alike.items()}
     # Strict mode makes a model write null for what it would have left out.
-    skips_nulls = any(exchange.lane.strict for thread in compared.values() for exchange in thread)
-    return [
-        Answer(label, thread, [_reduce(call, skips_nulls) for each in thread for call in each.reply.tool_calls])
-        for label, thread in compared.items()
-    ]
+    skips_nulls = any(exchange.lane.strict for thread in alike.values() for exchange in thread[:turns])
+    answers = [_answer(label, thread[:1], skips_nulls) for label, thread in alike.items()]
+    for turn in range(1, turns):
+        asked: dict[Hashable, set[Hashable]] = {}
+        for answer in answers:
+            if len(thread := alike[answer.label]) > turn:
+                asked.setdefault((answer.last.run_id, answer.substance), set()).add(question_of(thread, turn))
+        # Lanes that agree so far were now told different things, so what follows is no disagreement.
+        if any(len(questions) > 1 for questions in asked.values()):
+            break
+        answers = [_extended(answer, alike[answer.label][turn : turn + 1], skips_nulls) for answer in answers]
+    return answers
 
 
-def _start_of(thread: Sequence[Exchange]) -> int:
-    return 0 if thread[0].parent_id is None else len(thread[0].conversation.messages)
+def _with_usual_opening(threads: dict[str, Thread]) -> dict[str, Thread]:
+    """Two runs are compared because their inputs differ, so each has a usual opening of its own."""
+    kept = set()
+    for run_id in {thread[0].run_id for thread in threads.values()}:
+        in_run = {label: thread for label, thread in threads.items() if thread[0].run_id == run_id}
+        is_plain = is_plainly_one_question([thread[:1] for thread in in_run.values()])
+        openings = {label: None if is_plain else opening_of(thread) for label, thread in in_run.items()}
+        usual = mode(openings.values())
+        kept |= {label for label, opening in openings.items() if opening == usual}
+    return {label: thread for label, thread in threads.items() if label in kept}
+
+
+def _answer(label: str, thread: Thread, skips_nulls: bool) -> Answer:
+    return Answer(label, thread, [_reduce(call, skips_nulls) for each in thread for call in each.reply.tool_calls])
+
+
+def _extended(answer: Answer, more: Thread, skips_nulls: bool) -> Answer:
+    calls = _answer(answer.label, more, skips_nulls).calls
+    return Answer(answer.label, [*answer.exchanges, *more], answer.calls + calls)
 
 
 def _reduce(call: ToolCall, skips_nulls: bool) -> Call:

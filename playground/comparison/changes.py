@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from hashlib import sha256
 from string import ascii_uppercase
 from typing import Any
 
@@ -9,6 +10,7 @@ from playground.base.json_values import flatten
 from playground.comparison.alignment import ABSENT
 from playground.comparison.answers import fingerprint
 from playground.sessions.draft import Draft
+from translators.parts import Media, Part, ToolResult
 
 
 @dataclass(frozen=True)
@@ -43,15 +45,25 @@ def _subjects(draft: Draft) -> dict[str, tuple[str, Any]]:
         "system": ("System prompt", draft.system),
         "choice": ("Tool choice", draft.tool_choice.name or draft.tool_choice.mode),
         "parallel": ("Parallel calls", draft.parallel_calls),
+        "expectation": ("Expectation", draft.expectation.model_dump() if draft.expectation else "none"),
     }
     for number, message in enumerate(draft.messages, 1):
-        parts = [part.text if part.type == "text" else part.model_dump(exclude_defaults=True) for part in message.parts]
+        parts = list(map(_comparable, message.parts))
         subjects[f"message {number} {message.role}"] = (f"Message {number}", parts[0] if len(parts) == 1 else parts)
     for entry in filter(lambda entry: entry.enabled, draft.tools):
         subjects[f"tool {entry.id}"] = (f"Tool {entry.tool.name}", entry.tool.model_dump())
     for letter, lane in zip(ascii_uppercase, draft.lanes, strict=False):
-        subjects[f"lane {lane.id}"] = (f"Lane {letter}", lane.model_dump(exclude={"connection"}))
+        subjects[f"lane {lane.id}"] = (f"Lane {letter}", lane.model_dump(exclude={"connection", "origin"}))
     return subjects
+
+
+def _comparable(part: Part) -> Any:
+    """A file is its name, its type and a digest, since nobody can read Base64."""
+    if isinstance(part, Media):
+        return f"{part.label}, digest {sha256(part.source.encode(errors='replace')).hexdigest()[:8]}"
+    if isinstance(part, ToolResult) and part.media:
+        return _comparable(part.with_media(())) | {"media": list(map(_comparable, part.media))}
+    return part.text if part.type == "text" else part.model_dump(exclude_defaults=True)
 
 
 def _shown(value: Any) -> str | None:

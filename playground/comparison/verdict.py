@@ -1,12 +1,14 @@
 """The one sentence that says who agrees."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from django.utils.text import get_text_list
 
 from playground.comparison.alignment import ABSENT, align
 from playground.comparison.answers import UNPARSED, Answer, fingerprint
+from playground.comparison.questions import Thread
 from playground.runs.models import State
 
 MAX_NAMED_PLACES = 2
@@ -20,19 +22,27 @@ class Verdict:
     tone: str
 
 
-def give_verdict(answers: list[Answer]) -> Verdict:
+def give_verdict(answers: list[Answer], threads: Mapping[str, Thread] | None = None) -> Verdict:
+    """With the `threads` that the answers came from, it also says which of them were left out."""
+    verdict, compared = _compare(answers), {answer.label for answer in answers}
+    if left_out := [label for label, thread in (threads or {}).items() if thread and label not in compared]:
+        remark = _sentence(left_out, "answered another question, which is not compared")
+        return replace(verdict, detail=f"{verdict.detail} {remark}".strip())
+    return verdict
+
+
+def _compare(answers: list[Answer]) -> Verdict:
     groups: dict[object, list[Answer]] = {}
     for answer in filter(lambda answer: answer.is_whole and not answer.is_mismatched, answers):
-        calls = Counter((call.name, call.facts) for call in answer.calls)
-        groups.setdefault(frozenset(calls.items()), []).append(answer)
+        groups.setdefault(answer.substance, []).append(answer)
     mismatched = [answer.label for answer in answers if answer.is_mismatched]
     counted = "a reply that can be compared" if mismatched else "a whole reply"
     if not groups:
         return Verdict(f"No lane gave {counted}.", _sentence(mismatched, _MISMATCHED) if mismatched else "", "error")
-    usual = max(groups.values(), key=len)
+    usual = max(groups.values(), key=lambda group: (len(group), not group[0].has_leak))
     if len(usual) == len(answers):
         subject = "Both" if len(answers) == 2 else f"All {len(answers)}"
-        return Verdict(f"{subject} agree.", _describe(usual[0]), "ok")
+        return Verdict(f"{subject} agree.", _describe(usual[0]), "warning" if usual[0].has_leak else "ok")
     remarks: dict[str, list[str]] = {}
     for answer in (answer for answer in answers if answer.label not in {each.label for each in usual}):
         remarks.setdefault(_difference(answer, usual[0]), []).append(answer.label)
@@ -47,6 +57,8 @@ def give_verdict(answers: list[Answer]) -> Verdict:
 def _describe(answer: Answer) -> str:
     counts = Counter(call.name for call in answer.calls)
     names = [name if count == 1 else f"{name} {count} times" for name, count in counts.items()]
+    if answer.has_leak:
+        return "But they wrote a call as text."
     if any(UNPARSED in call.leaves for call in answer.calls):
         return "But their arguments are not JSON."
     return f"They called {_listed(names)}." if names else "They made no call."
@@ -57,8 +69,12 @@ def _difference(answer: Answer, usual: Answer) -> str:
         return _MISMATCHED
     if not answer.is_whole:
         return "stopped early" if answer.last.state == State.CANCELLED else "failed"
+    if answer.has_leak and not usual.has_leak:
+        return "wrote a call as text"
     if not answer.calls:
         return "made no call"
+    if usual.has_leak and not answer.has_leak:
+        return "made a native call, where the others wrote theirs as text"
     slots = align([usual, answer])
     if extra := [slot.name for slot in slots if usual.label not in slot.calls]:
         return f"{'also called' if usual.calls and len(slots) == len(answer.calls) else 'called'} {_listed(extra)}"

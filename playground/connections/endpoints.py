@@ -7,11 +7,12 @@ from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
+from django.utils.crypto import salted_hmac
 
 from playground import simulator
 from playground.accounts.roles import is_admin
 from playground.connections.models import Connection, Credentials
-from playground.sessions.draft import CAPTURED, SIMULATOR, Lane
+from playground.sessions.draft import CAPTURED, SIMULATOR, Lane, Origin
 from translators.providers import PROVIDERS, Provider, key_header
 from translators.registry import DIALECTS
 from translators.target import Target
@@ -52,6 +53,11 @@ class Endpoint:
     @property
     def host(self) -> str:
         return urlsplit(self.base_url).netloc
+
+    @property
+    def origin(self) -> Origin:
+        mark = salted_hmac(__name__, self.reference, algorithm="sha256").hexdigest()[:16]
+        return Origin(name=self.label, base_url=self.base_url, mark=mark if self.reference.startswith(SAVED) else "")
 
     @property
     def secrets(self) -> list[str]:
@@ -103,6 +109,9 @@ def endpoint_of(lane: Lane, endpoints: dict[str, Endpoint]) -> Endpoint:
     provider = PROVIDERS.get(lane.provider or "", PROVIDERS["custom"])
     if lane.connection == CAPTURED:
         label, problem = provider.label, "This lane has no connection yet. Choose one in the lane's settings."
+        if origin := lane.origin:
+            label, address = origin.name, f" at {origin.base_url}" if origin.base_url else ""
+            problem = f"This lane used {origin.name}{address}. Choose one of your connections in the lane's settings."
     else:
         label = f"{provider.label} (missing)"
         problem = "This lane's connection no longer exists. Choose another in the lane's settings."

@@ -11,22 +11,11 @@ class Credentials(BaseModel):
     headers: dict[str, str] = Field(default={}, repr=False)
 
 
-class Connection(models.Model):
-    id = models.CharField(primary_key=True, max_length=12, default=new_id)
-    # None in local mode, and for a team connection.
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.CASCADE, related_name="+")
-    # Every member can use it; only admins can change it.
-    is_team = models.BooleanField(default=False)
-    name = models.CharField(max_length=80)
-    provider = models.CharField(max_length=40)
-    base_url = models.CharField(max_length=500)
+class HoldsCredentials(models.Model):
     encrypted_credentials = models.TextField(default="")
 
     class Meta:
-        ordering = ["name", "id"]
-
-    def __str__(self) -> str:
-        return self.name
+        abstract = True
 
     def read_credentials(self) -> Credentials | None:
         """None if they can no longer be decrypted."""
@@ -35,3 +24,20 @@ class Connection(models.Model):
 
     def store_credentials(self, credentials: Credentials) -> None:
         self.encrypted_credentials = encrypt(credentials.model_dump_json())
+
+
+class Connection(HoldsCredentials):
+    id = models.CharField(primary_key=True, max_length=12, default=new_id)
+    # None in local mode, and for a team connection.
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.CASCADE, related_name="+")
+    # Every member can use it; only admins can change it.
+    is_team = models.BooleanField(default=False)
+    name = models.CharField(max_length=80)
+    provider = models.CharField(max_length=40)
+    base_url = models.CharField(max_length=500)
+
+    class Meta:
+        ordering = ["name", "id"]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,14 +1,15 @@
 """The one outbound HTTP client, and the edge where its failures get names."""
 
 import logging
-import zlib
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from importlib.metadata import version
+from ipaddress import ip_network
 from ssl import SSLContext
 from urllib.parse import urlsplit
 
+import httpcore
 import httpx
 from django.conf import settings
 
@@ -17,6 +18,7 @@ from playground.base.endings import Ending, ExchangeEnded
 from playground.base.environment import SettingError, read_text
 from playground.connections.address_guard import AddressGuard, GuardedTransport
 from playground.connections.failures import root_cause
+from playground.connections.inflating import Inflater
 from playground.connections.proxy_settings import ProxySettings
 from playground.connections.proxy_transport import ProxyTransport
 from translators.providers import origin_of
@@ -24,8 +26,8 @@ from translators.providers import origin_of
 logger = logging.getLogger(__name__)
 
 CONNECT_TIMEOUT_S = 10
-INFLATE_STEP_BYTES = 64 * 1024
 LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=20)
+_EVERYWHERE = (ip_network("0.0.0.0/0"), ip_network("::/0"))
 COMMON_HEADERS = {"user-agent": f"toolwire/{version('toolwire')}", "accept": "*/*", "accept-encoding": "gzip"}
 
 
@@ -44,11 +46,13 @@ def _load_certificates() -> SSLContext:
         raise SettingError("SSL_CERT_FILE names no readable file of PEM certificates. Correct or unset it.") from error
 
 
-def build_client() -> httpx.AsyncClient:
+def build_client(backend: httpcore.AsyncNetworkBackend | None = None) -> httpx.AsyncClient:
     """Redirects are never followed, since that could carry a key to another host."""
     context = _load_certificates()
     guard = AddressGuard(settings.ALLOWED_PRIVATE) if settings.TEAM_MODE else None
-    direct = GuardedTransport(guard, context, LIMITS) if guard else httpx.AsyncHTTPTransport(context, limits=LIMITS)
+    direct = httpx.AsyncHTTPTransport(context, limits=LIMITS)
+    if guard or backend:
+        direct = GuardedTransport(guard or AddressGuard(_EVERYWHERE), context, LIMITS, backend)
     return httpx.AsyncClient(
         mounts={origin_of(simulator.BASE_URL): simulator.SimulatorTransport(settings.SIMULATOR_PACE)},
         transport=ProxyTransport(direct, guard, context, LIMITS),
@@ -67,14 +71,13 @@ async def open_response(
     on_sending: Callable[[], None] | None = None,
 ) -> AsyncIterator[httpx.Response]:
     """Send exactly these headers. Any failure, also while the body is read, is raised as `ExchangeEnded`."""
-    host = urlsplit(url).netloc
     timeout = httpx.Timeout(settings.PROVIDER_STALL_TIMEOUT_S, connect=CONNECT_TIMEOUT_S)
 
     async def trace(step: str, details: object) -> None:
         if on_sending and step.endswith("send_request_body.started"):
             on_sending()
 
-    try:
+    with naming_failures(urlsplit(url).netloc):
         extensions = {"timeout": timeout.as_dict(), "trace": trace}
         request = httpx.Request(method, url, headers=headers, content=content, extensions=extensions)
         response = await client.send(request, stream=True)
@@ -82,6 +85,13 @@ async def open_response(
             yield response
         finally:
             await response.aclose()
+
+
+@contextmanager
+def naming_failures(host: str) -> Iterator[None]:
+    """Raise httpx's errors as `ExchangeEnded`."""
+    try:
+        yield
     except httpx.ConnectTimeout as error:
         raise ExchangeEnded(Ending.UNREACHABLE, f"{host} did not answer within {CONNECT_TIMEOUT_S} s.") from error
     except httpx.TimeoutException as error:
@@ -97,20 +107,8 @@ async def open_response(
 
 async def read_chunks(response: httpx.Response) -> AsyncIterator[bytes]:
     """Yield the body as it arrives. httpx would inflate each read whole, which a compression bomb exploits."""
-    encoding = response.headers.get("content-encoding", "identity").strip().lower()
-    if encoding not in {"", "identity", "gzip", "x-gzip", "deflate"}:
-        raise ExchangeEnded(Ending.BROKEN, f"The reply is compressed as {encoding!r}, which was not asked for.")
-    inflater = None if encoding in {"", "identity"} else zlib.decompressobj(zlib.MAX_WBITS | 32)
+    inflater = Inflater(response.headers.get("content-encoding", ""))
     assert isinstance(response.stream, httpx.AsyncByteStream)
     async for raw in response.stream:
-        for chunk in _inflate(inflater, raw) if inflater else (raw,):
+        for chunk in inflater.feed(raw):
             yield chunk
-
-
-def _inflate(inflater: "zlib._Decompress", raw: bytes) -> Iterator[bytes]:
-    try:
-        while not inflater.eof and (chunk := inflater.decompress(raw, INFLATE_STEP_BYTES)):
-            yield chunk
-            raw = inflater.unconsumed_tail
-    except zlib.error as error:
-        raise ExchangeEnded(Ending.BROKEN, f"The reply's compression is damaged ({error}).") from error

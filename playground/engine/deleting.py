@@ -45,6 +45,7 @@ def delete_abandoned(hidden_before: datetime | None = None) -> None:
 def _hide(session_id: str) -> list[str]:
     """Return its snapshots' ids, then its own."""
     Link.objects.filter(Q(session_id=session_id) | Q(snapshot_id=session_id)).delete()
+    Session.objects.filter(started_from=session_id).update(started_from=None)
     _empty(session_id)
     return [*_snapshots_of(session_id), session_id]
 

@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from contextvars import Context
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -35,7 +35,7 @@ CLEAR_EVERY_S = 600
 
 
 @dataclass(frozen=True)
-class _Owner:
+class Owner:
     session_id: str
     run_id: int
     lane_id: str
@@ -51,7 +51,7 @@ class Engine:
     _journal: Journal
 
     def __init__(self) -> None:
-        self._tasks: dict[asyncio.Task[Any], _Owner] = {}
+        self._tasks: dict[asyncio.Task[Any], Owner] = {}
         self._sending: set[int] = set()
         bus.listen(self._obey)
 
@@ -79,11 +79,13 @@ class Engine:
 
     @property
     def is_idle(self) -> bool:
-        return not self._tasks
+        return not self._tasks and not self._sending
 
     def launch(self, run: Run, lane_id: str, work: Callable[[], Coroutine[Any, Any, object]]) -> None:
         """Start a lane's work, from any thread. Stopping the lane or its run cancels it."""
-        owner = _Owner(run.session_id, run.id, lane_id)
+        self.launch_as(Owner(run.session_id, run.id, lane_id), work)
+
+    def launch_as(self, owner: Owner, work: Callable[[], Coroutine[Any, Any, object]]) -> None:
         # A fresh context, because the view's own is tied to a thread that ends with its request.
         self._loop.call_soon_threadsafe(self._start, owner, work, context=Context())
 
@@ -93,15 +95,21 @@ class Engine:
 
     async def perform(self, job: Job) -> Exchange:
         """Send a planned exchange, and return it once it has ended and been saved."""
-        bus.publish(SessionChanged(job.session_id))
-        self._sending.add(job.exchange.id)
-        try:
-            await send(job, self.client, LiveRecorder(job.exchange, self._journal, job.endpoint.secrets))
-        finally:
-            self._sending.discard(job.exchange.id)
+        with self.recording(job.exchange, job.endpoint.secrets) as recorder:
+            await send(job, self.client, recorder)
         return job.exchange
 
-    def _start(self, owner: _Owner, work: Callable[[], Coroutine[Any, Any, object]]) -> None:
+    @contextmanager
+    def recording(self, exchange: Exchange, secrets: Sequence[str]) -> Iterator[LiveRecorder]:
+        """For a saved exchange whose response this process is about to get. It has a heartbeat meanwhile."""
+        bus.publish(SessionChanged(exchange.run.session_id))
+        self._sending.add(exchange.id)
+        try:
+            yield LiveRecorder(exchange, self._journal, secrets)
+        finally:
+            self._sending.discard(exchange.id)
+
+    def _start(self, owner: Owner, work: Callable[[], Coroutine[Any, Any, object]]) -> None:
         task = asyncio.create_task(work())
         self._tasks[task] = owner
         task.add_done_callback(self._forget)

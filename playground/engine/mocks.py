@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from playground.engine.result_content import json_problem, looks_like_json, read_content
+from playground.base.json_values import looks_like_json
+from playground.engine.result_content import json_problem, read_content, unpack_mcp
 from playground.sessions.draft import Draft, MockResult
 from translators.limits import MAX_REPLY_BYTES, MEGABYTE
 from translators.parts import ToolCall, ToolResult
@@ -27,6 +28,11 @@ def find_mock(draft: Draft, name: str) -> MockResult | None:
 
 
 def mock_result(mock: MockResult | None, call: ToolCall) -> ToolResult:
+    return unpack_mcp(mock_as_written(mock, call))
+
+
+def mock_as_written(mock: MockResult | None, call: ToolCall) -> ToolResult:
+    """What a result box shows: an MCP result is still its JSON."""
     name = call.name or "a call with no name"
     if mock is None:
         raise NoResult(f"There was no mock result for {name}.")

@@ -6,9 +6,9 @@ is one short write.
 
 from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.utils import timezone
 
 from playground.accounts.allowance import spend_request
@@ -29,6 +29,8 @@ from translators.requests import encode_request
 class Job:
     exchange: Exchange
     endpoint: Endpoint
+    # Takes the status and the bytes so far, and says whether to hang up.
+    is_enough: Callable[[int, bytes], bool] | None = None
 
     @property
     def session_id(self) -> str:
@@ -76,7 +78,7 @@ def place_job(prepared: Job, run: Run, *, parent_id: int | None = None, trial: i
     if endpoint.provider and not endpoint.problem and (owner_id := run.session.owner_id):
         spend_request(owner_id)
     exchange.save()
-    return Job(exchange, endpoint)
+    return replace(prepared, exchange=exchange)
 
 
 def plan_exchange(
@@ -102,11 +104,14 @@ def plan_exchange(
 
 
 def check_lane_is_idle(run: Run, lane_id: str) -> None:
-    if run.exchanges.filter(lane_id=lane_id, state__in=ACTIVE_STATES).exists():
+    is_at_work = Q(state__in=ACTIVE_STATES) | Q(tool_runs__ending="")
+    if run.exchanges.filter(is_at_work, lane_id=lane_id).exists():
         raise Refusal("This lane is still running. Wait for it, or stop it first.", status=409)
 
 
 def _prepare(session: Session, exchange: Exchange, lane: Lane, endpoint: Endpoint) -> Job:
+    if not session.is_playground:
+        raise Refusal("This is a record, and sends nothing. Open one of its requests as a session.", status=409)
     _encode_into(exchange, lane, endpoint).store_values(holder_of(session))
     # Sending does not need the findings, and a thousand tools can have thousands.
     Exchange.request_findings.unload(exchange)

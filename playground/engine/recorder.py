@@ -41,7 +41,7 @@ class Recorder:
         self._exchange, self._secrets, self._on_chunk = exchange, secrets, on_chunk
         self._redactor = StreamRedactor(secrets)
         self._decoder: Decoder | None = None
-        self._progress = Progress()
+        self.progress = Progress()
         self._body = bytearray()
         self._marks: list[Mark] = []
 
@@ -60,7 +60,8 @@ class Recorder:
         if len(data) > room:
             raise ExchangeEnded(Ending.TOO_LARGE, f"The reply passed the limit of {MAX_REPLY_BYTES // MEGABYTE} MB.")
 
-    def end(self, ending: Ending, detail: str = "", at_ms: float | None = None) -> None:
+    def end(self, ending: Ending, detail: str = "", at_ms: float | None = None, *, may_be_whole: bool = False) -> None:
+        """With `may_be_whole`, a reply that has its last frame counts as finished, however its connection ended."""
         exchange = self._exchange
         self._record(self._redactor.close()[: MAX_REPLY_BYTES - len(self._body)], at_ms)
         last_ms = self._marks[-1][1] if self._marks else None
@@ -71,7 +72,9 @@ class Recorder:
             self._freeze_reply(ending)
             if exchange.blocks and exchange.first_token_ms is None:
                 exchange.first_token_ms = last_ms
-        if ending == Ending.CANCELLED:
+        if may_be_whole and self._has_last_frame():
+            exchange.ending, exchange.ending_detail = Ending.FINISHED, ""
+        if exchange.ending == Ending.CANCELLED:
             exchange.state = State.CANCELLED
         else:
             exchange.state = State.FAILED if exchange.failure else State.DONE
@@ -88,14 +91,18 @@ class Recorder:
     def _record(self, data: bytes, at_ms: float | None) -> None:
         if not data:
             return
-        had_begun = bool(self._progress.blocks)
-        self._progress.apply(self._started_decoder().feed(data))
+        had_begun = bool(self.progress.blocks)
+        self.progress.apply(self._started_decoder().feed(data))
         self._body += data
         self._marks.append((len(data), at_ms))
-        if is_first := not had_begun and bool(self._progress.blocks):
+        if is_first := not had_begun and bool(self.progress.blocks):
             self._exchange.first_token_ms = at_ms
         if self._on_chunk:
             self._on_chunk(Chunk(data, at_ms), is_first)
+
+    def _has_last_frame(self) -> bool:
+        reply = self._decoder and self._decoder.reply
+        return bool(reply and reply.stop_reason and not any(each.code in _CUT_CODES for each in reply.findings))
 
     def _started_decoder(self) -> Decoder:
         """A decoder is made for one status, so not before the response begins."""
@@ -104,8 +111,8 @@ class Recorder:
 
     def _freeze_reply(self, ending: Ending) -> None:
         exchange, decoder = self._exchange, self._started_decoder()
-        self._progress.apply(decoder.close())
-        exchange.blocks, exchange.reply = list(self._progress.blocks.values()), decoder.reply
+        self.progress.apply(decoder.close())
+        exchange.blocks, exchange.reply = list(self.progress.blocks.values()), decoder.reply
         findings = [
             each for each in exchange.reply.findings if not (ending in _OUR_ENDINGS and each.code in _CUT_CODES)
         ]
@@ -134,7 +141,11 @@ def delete_last_batches(exchange_id: int) -> bool:
     return ChunkBatch.objects.filter(id__in=last).delete()[0] == _STEP_BATCHES
 
 
-def end_from_storage(exchange: Exchange, ending: Ending, detail: str = "") -> bool:
+def record_from_storage(exchange: Exchange, ending: Ending, detail: str = "") -> None:
     """End an exchange with the chunks that the database holds for it."""
     Recorder(exchange).record_whole(exchange.read_chunks(), ending, detail)
+
+
+def end_from_storage(exchange: Exchange, ending: Ending, detail: str = "") -> bool:
+    record_from_storage(exchange, ending, detail)
     return save_result(exchange)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import AsyncIterator, Callable
 
 import httpx
 from django.conf import settings
@@ -15,6 +16,7 @@ logger = logging.getLogger(__name__)
 
 # The message of a task's cancellation when the server, not the user, is stopping it.
 SHUTDOWN = "shutdown"
+_ASK_GROWTH = 1.25
 
 
 async def send(job: Job, client: httpx.AsyncClient, recorder: LiveRecorder) -> None:
@@ -55,6 +57,23 @@ async def _transfer(job: Job, client: httpx.AsyncClient, recorder: LiveRecorder)
         client, "POST", exchange.url, headers, exchange.request_body, recorder.start_clock
     ) as response:
         recorder.begin(response.status_code, response.headers)
-        async for data in read_chunks(response):
+        chunks = read_chunks(response)
+        async for data in _until_enough(job.is_enough, response.status_code, chunks) if job.is_enough else chunks:
             recorder.feed(data)
             await recorder.keep_up()
+
+
+async def _until_enough(
+    is_enough: Callable[[int, bytes], bool], status: int, chunks: AsyncIterator[bytes]
+) -> AsyncIterator[bytes]:
+    body, asked_at = bytearray(), 0
+    while True:
+        # Each answer reads all the bytes again, so it is asked for less often as they grow.
+        if len(body) >= asked_at * _ASK_GROWTH:
+            asked_at = len(body)
+            if await asyncio.to_thread(is_enough, status, bytes(body)):
+                raise ExchangeEnded(Ending.CANCELLED, "Toolwire hung up once it knew that the request was accepted.")
+        if (data := await anext(chunks, None)) is None:
+            return
+        body += data
+        yield data

@@ -34,11 +34,18 @@ def voided_reasoning(source: Exchange, conversation: Conversation, target: Targe
     return voids_signed_reasoning(source.conversation.after(source.reply), conversation, target)
 
 
-def check_can_go_on(run: Run, messages: Sequence[Message]) -> None:
+def check_is_open(run: Run) -> None:
+    """Only the latest run takes more requests by hand. Any other is a record."""
     if run.trials > 1:
-        raise Refusal("A trial of a repeat is not continued by hand, as that would change its pass rate. Press Run.")
+        raise Refusal("A trial of a repeat is not sent on by hand, as that would change its pass rate. Press Run.")
     if Run.objects.filter(session_id=run.session_id, number__gt=run.number).exists():
-        raise Refusal("A newer run has taken this one’s place. Continue from that one.", status=409)
+        raise Refusal(
+            "A newer run has taken this one’s place. Go on from that one, or restore these inputs.", status=409
+        )
+
+
+def check_can_go_on(run: Run, messages: Sequence[Message]) -> None:
+    check_is_open(run)
     if turn_number(messages, run.inputs) > MAX_TURNS:
         raise Refusal(AT_TURN_LIMIT)
 

@@ -17,6 +17,7 @@ from translators.findings import Finding
 from translators.findings.tool_codes import CREDENTIAL_REMOVED
 from translators.framing import split_frames
 from translators.redaction import Redaction, list_removals
+from translators.shrinking import Report
 
 # Together these keep a report within the 65,536 characters that GitHub takes.
 MAX_REQUEST_CHARACTERS = 20_000
@@ -28,7 +29,8 @@ MAX_SPAN_CHARACTERS = 400
 MAX_NOTE_CHARACTERS = 2_000
 
 
-def write_bug_report(index: FrameIndex) -> str:
+def write_bug_report(index: FrameIndex, search: Report | None = None) -> str:
+    """`search` is the report of the one whose smallest request this is."""
     exchange = index.exchange
     # The mask keeps each frame where it was.
     redaction = Redaction(keeps_length=True)
@@ -49,6 +51,7 @@ def write_bug_report(index: FrameIndex) -> str:
         f"# {subject} with {span(exchange.target.model or exchange.target.dialect)}",
         "## Target",
         "\n".join(f"- {name}: {value}" for name, value in _facts(index, url, span)),
+        *(_cause(search, span) if search else ()),
         "## Findings",
         *_findings(findings, span),
         "## Request",
@@ -61,6 +64,13 @@ def write_bug_report(index: FrameIndex) -> str:
     return "\n\n".join(sections) + "\n"
 
 
+def _cause(search: Report, span: Callable[[str], str]) -> Iterator[str]:
+    yield "## Cause" if search.outcome == "found" else "## Search for the cause"
+    yield from map(span, filter(None, (search.sentence, search.last_check_sentence)))
+    sizes = f"{search.original_bytes:,} to {search.request_bytes:,} bytes"
+    yield f"The request below was shrunk from {sizes}, in {search.requests_sent} requests."
+
+
 def _facts(index: FrameIndex, url: str, span: Callable[[str], str]) -> Iterator[tuple[str, str]]:
     exchange, target = index.exchange, index.exchange.target
     if exchange.lane.simulated:
@@ -69,7 +79,7 @@ def _facts(index: FrameIndex, url: str, span: Callable[[str], str]) -> Iterator[
     yield from ((name, span(value)) for name, value in named.items() if value)
     if exchange.url:
         yield "Endpoint", span(f"POST {url}")
-    if not exchange.is_pasted:
+    if exchange.is_dated:
         yield "Sent", exchange.started_at.isoformat(timespec="seconds")
     yield "Status", str(exchange.status or ("not captured" if index.has_response else "no response"))
     for name, value in exchange.response_headers.items():

@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from http.client import responses
@@ -29,6 +29,8 @@ class HarEntry:
     wait_ms: float = 0
     receive_ms: float = 0
     comment: str = ""
+    # Each read of the response body: its length, and the milliseconds since sending.
+    chunks: Sequence[tuple[int, float | None]] = ()
 
 
 def write_har(entries: Iterable[HarEntry]) -> bytes:
@@ -52,11 +54,14 @@ def _entry(entry: HarEntry) -> JsonObject:
     if request_body is not None:
         # The format has no encoding field for a request, and custom fields start with an underscore.
         request["postData"] = _content(sent, request_body, "_encoding")
+    content: JsonObject = {"size": len(response_body or b""), **_content(received, response_body, "encoding")}
+    if entry.chunks and sum(length for length, _ in entry.chunks) == content["size"]:
+        content["_chunks"] = list(entry.chunks)
     response = _message(received, response_body) | {
         "status": entry.status or 0,
         "statusText": responses.get(entry.status or 0, ""),
         "redirectURL": "",
-        "content": {"size": len(response_body or b""), **_content(received, response_body, "encoding")},
+        "content": content,
     }
     return {
         "startedDateTime": entry.started_at.isoformat(timespec="milliseconds"),

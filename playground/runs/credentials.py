@@ -10,13 +10,13 @@ from hashlib import blake2b
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Max, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.crypto import salted_hmac
 from pydantic_core import to_json
 
 from playground.connections.endpoints import HIDDEN
-from playground.runs.models import ACTIVE_STATES, Exchange, Run
+from playground.runs.models import ACTIVE_STATES, Exchange, Run, ToolRun
 from playground.sessions.draft import Draft
 from playground.sessions.models import Session
 from playground.storage.cutting import cut
@@ -51,17 +51,21 @@ class RunsState(NamedTuple):
     last_exchange: int | None
     exchange_count: int
     active_count: int
+    ended_tool_runs: int
 
     @classmethod
     def of(cls, session: Session) -> "RunsState":
         active = Count("exchanges", filter=Q(exchanges__state__in=ACTIVE_STATES))
         newest = {"last_run": Max("id"), "last_exchange": Max("exchanges__id")}
-        return cls(**session.runs.aggregate(**newest, exchange_count=Count("exchanges"), active_count=active))
+        ended = _ended_tool_runs(session).count() if session.is_playground else 0
+        counts = session.runs.aggregate(**newest, exchange_count=Count("exchanges"), active_count=active)
+        return cls(**counts, ended_tool_runs=ended)
 
 
 def credentials_in(session: Session, runs: RunsState | None = None) -> list[Credential]:
     found = _merge(
         _search(to_json(session.title), "the title"),
+        _search(to_json(session.search), "the search’s report"),
         _search_once((session.id, session.created_at, session.revision), lambda: _search_draft(session.draft, "")),
         _search_once((session.id, session.created_at, runs or RunsState.of(session)), lambda: _search_runs(session)),
     )
@@ -90,6 +94,12 @@ def credentials_of(exchange: Exchange) -> Found:
     return _merge(*found)
 
 
+def credentials_of_tool(row: ToolRun) -> Found:
+    found = _search(to_json((row.server_name, row.tool_name, row.outcome, row.findings)), "a run of a tool")
+    row.unload_values()
+    return found
+
+
 def stretches_of(data: bytes) -> Iterator[bytes]:
     """Cut between messages only, so that no credential is split and most stretches recur in the next request."""
     pending: list[bytes] = []
@@ -108,7 +118,14 @@ def _search_runs(session: Session) -> Found:
     for exchange_id, started_at, state in exchanges.values_list("id", "started_at", "state"):
         key = "exchange", session.id, exchange_id, started_at, state in ACTIVE_STATES
         found.append(_search_once(key, partial(_search_exchange, exchange_id)))
+    for row in _ended_tool_runs(session):
+        found.append(_search_once(("tool run", session.id, row.id, row.started_at), partial(credentials_of_tool, row)))
     return _merge(*found)
+
+
+def _ended_tool_runs(session: Session) -> QuerySet[ToolRun]:
+    """A try by hand is left out: only the owner sees it, and no copy holds it."""
+    return session.tool_runs.exclude(exchange=None).exclude(ending="")
 
 
 def _search_run(run: Run) -> Found:

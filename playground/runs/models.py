@@ -11,19 +11,24 @@ from django.utils import timezone
 from playground.base.endings import Ending
 from playground.base.fields import ValueField
 from playground.connections.failures import Failure, explain_ending, explain_reply, read_wait_s
+from playground.mcp.values import Outcome
 from playground.runs.progress import Block, Progress
 from playground.sessions.draft import Draft, Lane
 from playground.sessions.models import Session
-from playground.storage.pieces import Holder
+from playground.storage.cutting import AVERAGE_BYTES
+from playground.storage.pieces import EMPTY, Holder
 from playground.storage.values import Stored, StoringModel
 from translators.conversation import Conversation
 from translators.decoding import Decoder
 from translators.findings import Finding
+from translators.mcp_results import McpResult, read_server_result
 from translators.reply import Reply
 from translators.target import Target
 
 # A board shows every lane's reply, so one of this size comes with its row and costs no query of its own.
 USUAL_REPLY_BYTES = 16_000
+# Every turn of an agent ends in a new piece, so smaller ones waste less.
+RECORDED_PIECE_BYTES = 4_096
 
 
 class Run(StoringModel):
@@ -49,7 +54,7 @@ class Run(StoringModel):
 
 
 def holder_of(session: Session) -> Holder:
-    return Holder(session.id, session.owner_id)
+    return Holder(session.id, session.owner_id, RECORDED_PIECE_BYTES if session.is_recording else AVERAGE_BYTES)
 
 
 class State(models.TextChoices):
@@ -93,7 +98,7 @@ class Exchange(StoringModel):
 
     lane: ValueField[Lane] = ValueField(Lane)
     connection_label = models.CharField(max_length=100, default="")
-    # Captured elsewhere, so Toolwire neither wrote the request nor timed the response.
+    # Captured elsewhere, by a paste, a HAR or a tap, so Toolwire did not write the request.
     is_pasted = models.BooleanField(default=False)
     target: ValueField[Target] = ValueField(Target)
     conversation: Stored[Conversation] = Stored(Conversation, Conversation)
@@ -140,6 +145,19 @@ class Exchange(StoringModel):
     @property
     def is_active(self) -> bool:
         return self.state in ACTIVE_STATES
+
+    @property
+    def may_be_shrunk(self) -> bool:
+        """Whether its request was refused for what it holds, or was pasted with no answer."""
+        is_refused = self.state == State.FAILED and self.ending == Ending.FINISHED and self.reply.error is not None
+        is_about_request = is_refused and self.failure is not None and not self.failure.about_connection
+        has_request = Exchange.request_body.reference(self) != EMPTY
+        return has_request and (is_about_request or self.ending == Ending.NO_RESPONSE)
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether `started_at` is when it was sent, and not when it was pasted."""
+        return not self.is_pasted or self.is_active or self.duration_ms is not None
 
     @property
     def progress(self) -> Progress:
@@ -216,3 +234,44 @@ class ChunkBatch(models.Model):
         with connection.cursor() as cursor:
             sql = f'INSERT INTO {cls._meta.db_table} (exchange_id, "offset", data, marks) VALUES {rows}'
             cursor.execute(sql, list(chain.from_iterable(values)))
+
+
+class ToolRun(StoringModel):
+    """One call to a tool on an MCP server: for a model's call, or tried by hand. Once ended, nothing rewrites it."""
+
+    session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="tool_runs")
+    # The exchange whose reply made the call, and the call's place among that reply's. None for a try by hand.
+    exchange = models.ForeignKey(Exchange, null=True, on_delete=models.CASCADE, related_name="tool_runs")
+    position = models.PositiveIntegerField(default=0)
+    # The tool in the draft. Empty in a copy of the session.
+    entry_id = models.CharField(max_length=16, default="")
+    server_name: ValueField[str] = ValueField(str)
+    tool_name: ValueField[str] = ValueField(str)
+    started_at = models.DateTimeField(default=timezone.now)
+    heartbeat_at = models.DateTimeField(default=timezone.now)
+    # Empty while it runs.
+    ending = models.CharField(max_length=12, choices=Ending, default="", db_index=True)
+    duration_ms = models.FloatField(null=True)
+    outcome: Stored[Outcome] = Stored(Outcome, Outcome)
+    findings: ValueField[list[Finding]] = ValueField(list[Finding], default=list)
+
+    stored_outcome = models.BinaryField(null=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.tool_name} on {self.server_name}"
+
+    @property
+    def holder(self) -> Holder:
+        return holder_of(self.session)
+
+    @property
+    def is_active(self) -> bool:
+        return not self.ending
+
+    @property
+    def result(self) -> McpResult | None:
+        """None unless the server answered with a result."""
+        return None if self.outcome.result is None else read_server_result(self.outcome.result)

@@ -22,6 +22,8 @@ _WHOLE_ENDINGS = (Ending.FINISHED, Ending.NO_RESPONSE)
 
 def check_consistency(file: SessionFile) -> None:
     _check_inputs(file.inputs, "/inputs")
+    if (file.kind == "search") != (file.search is not None):
+        raise InputError("A file has a `search` if its `kind` is search, and only then.", pointer="/search")
     values = SharedReader(file)
     _check_size(file, values)
     contents, earlier = _Contents(values), set[int]()

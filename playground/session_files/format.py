@@ -1,6 +1,6 @@
 """The session file. Version 2 only adds to version 1. The published JSON Schema is generated from these models.
 
-Nothing here names a connection, so a file holds no key and cannot say where one goes.
+A file holds no key and cannot say where one goes: a lane's `origin` only picks among the reader's own connections.
 """
 
 from base64 import b64decode, b64encode
@@ -10,14 +10,17 @@ from typing import Annotated, Any, Final, Literal, Self, TypeVar
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Discriminator, Field, Tag, model_serializer, model_validator
 
 from playground.base.endings import Ending
-from playground.base.limits import MAX_LANES, MAX_REPEATS
+from playground.base.limits import MAX_LANES, MAX_REPEATS, MAX_TITLE_LENGTH
+from playground.mcp.values import Outcome
 from playground.runs.progress import MAX_BLOCKS, Block
 from playground.sessions.draft import Draft, Lane
-from playground.sessions.models import MAX_TITLE_LENGTH
+from playground.sessions.search import Search
 from translators.conversation import Conversation
 from translators.findings import Finding
 from translators.reply import Reply
 from translators.target import Target
+
+SessionKind = Literal["playground", "recording", "search"]
 
 FORMAT: Final = "toolwire-session"
 VERSION: Final = 2
@@ -95,6 +98,20 @@ class FileInputs(Draft):
     lanes: list[FileLane] = Field(default=[], max_length=MAX_LANES)  # type: ignore[assignment]
 
 
+class FileToolRun(_Part):
+    """One of a reply's calls, run on an MCP server. It is a record: a file cannot name a server or allow a tool."""
+
+    position: int = Field(ge=0, le=1_000_000)
+    """The call's place among the reply's calls."""
+    server_name: str
+    tool_name: str
+    started_at: _Moment
+    ending: Ending
+    duration_ms: _Milliseconds | None
+    outcome: Outcome
+    findings: list[Finding]
+
+
 class FileExchange(_Part):
     """One request and its response. It is a record: nothing is ever sent to its `url` or with its headers."""
 
@@ -127,6 +144,7 @@ class FileExchange(_Part):
     blocks: _OrShared[Blocks]
     first_token_ms: _Milliseconds | None
     duration_ms: _Milliseconds | None
+    tool_runs: list[FileToolRun] = Field(default=[], exclude_if=lambda runs: not runs)
     # No field, so that a file cannot vouch for itself.
     _mismatch: str = ""
 
@@ -145,6 +163,10 @@ class SessionFile(_Part):
     format: Literal["toolwire-session"]
     version: Literal[1, 2]
     title: str = Field(min_length=1, max_length=MAX_TITLE_LENGTH, pattern=_NO_NUL)
+    kind: SessionKind = "playground"
+    """A recording holds an app's traffic, with a run for each of its conversations."""
+    search: Search | None = None
+    """Of a search for the cause of a refusal. Its steps go with the exchanges of the first run."""
     inputs: FileInputs
     runs: list[FileRun] = []
     shared: list[list[Annotated[int, Field(ge=0)]]] = []

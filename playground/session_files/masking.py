@@ -10,8 +10,8 @@ from pydantic import TypeAdapter
 from playground.base.endings import Ending
 from playground.connections.endpoints import HIDDEN
 from playground.engine.recorder import Recorder
-from playground.runs.credentials import Credential, credentials_of, exposed_headers, stretches_of
-from playground.runs.models import Exchange, split_body
+from playground.runs.credentials import Credential, credentials_of, credentials_of_tool, exposed_headers, stretches_of
+from playground.runs.models import Exchange, ToolRun, split_body
 from translators.cache import SizedCache
 from translators.findings import Finding
 from translators.findings.tool_codes import CREDENTIAL_REMOVED
@@ -70,6 +70,11 @@ class Masking:
         reply = self.value(exchange.reply.model_copy(update={"findings": self._findings(frozen.findings)}))
         notes = [CREDENTIAL_REMOVED.found(describe_removals(removals))] if removals else []
         exchange.with_values(reply=reply, request_findings=[*self._findings(exchange.request_findings), *notes])
+
+    def learn_from(self, row: ToolRun) -> None:
+        """It may have ended since the session was searched."""
+        if self._is_wanted:
+            self._learn(credentials_of_tool(row))
 
     def _learn(self, values: Iterable[str]) -> None:
         if new := set(values) - self._known:

@@ -1,69 +1,62 @@
 """A document to a new session."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError
 
 from playground.base import database
-from playground.connections.endpoints import SAVED, list_endpoints, usable_connections
 from playground.engine.filling import filling
-from playground.runs.models import Exchange, Run, holder_of
-from playground.session_files.format import FileExchange, FileInputs, FileLane, FileRun, SessionFile, Shared
-from playground.session_files.packing import PLAIN_FIELDS, SHARED_FIELDS, recast
+from playground.runs.models import Exchange, Run, ToolRun, holder_of
+from playground.session_files.binding import Binding, ByOrigin
+from playground.session_files.format import FileExchange, FileInputs, FileRun, SessionFile, Shared
+from playground.session_files.packing import PLAIN_FIELDS, SHARED_FIELDS, TOOL_RUN_FIELDS, recast
 from playground.session_files.shared_values import SharedReader
 from playground.session_files.verifying import mark_mismatches
-from playground.sessions.draft import CAPTURED, SIMULATOR, Draft, Lane
+from playground.sessions.draft import Draft
 from playground.sessions.models import Session
 from playground.sharing.models import Link
 from playground.storage.pieces import SessionGone
-from translators.providers import provider_of
+from playground.traffic.filing import summarise_copy
 
 STEP_ROWS = 20
 
-# Gives a provider's id the connection that its lanes will use.
-Binding = Callable[[str], str]
 
-
-def import_file(file: SessionFile, owner: User | None) -> Session:
+def import_file(file: SessionFile, owner: User | None, binding: Binding | None = None) -> Session:
     """Restore a file from elsewhere, whose replies may not be what its bytes say."""
     mark_mismatches(file)
-    return restore(file, owner)
+    return restore(file, owner, binding)
 
 
-def restore(file: SessionFile, owner: User | None) -> Session:
-    """A new session of `owner`'s, with each lane on a connection of theirs."""
-    endpoints = list_endpoints(owner).values()
-    teams = {SAVED + row.id for row in usable_connections(owner).filter(is_team=True)}
-
-    def own_connection(provider_id: str) -> str:
-        fitting = [each for each in endpoints if each.provider and each.provider.id == provider_id]
-        best = min(fitting, key=lambda each: (bool(each.problem), _rank(each.reference, teams)), default=None)
-        return best.reference if best else CAPTURED
-
-    session = Session(title=file.title, draft=_bind_inputs(file.inputs, own_connection), owner=owner)
+def restore(file: SessionFile, owner: User | None, binding: Binding | None = None) -> Session:
+    """A new session of `owner`'s, with each lane on a connection of theirs, or on none."""
+    binding = binding or ByOrigin(owner, file)
+    session = _new_session(file, binding, owner)
     with filling(session):
-        _Restorer(file, session, own_connection).restore_runs()
+        _Restorer(file, session, binding).restore_runs()
     return session
 
 
 def freeze(file: SessionFile, link: Link) -> None:
-    """Save the link with a snapshot, whose lanes have no connection, so that changing one changes nothing in it."""
-
-    def unbound(provider_id: str) -> str:
-        return CAPTURED
-
-    draft, original = _bind_inputs(file.inputs, unbound), link.session
-    link.snapshot = snapshot = Session(title=file.title, draft=draft, owner=original.owner, snapshot_of=original)
+    """Save the link with a snapshot, whose lanes have no connection."""
+    original = link.session
+    link.snapshot = snapshot = _new_session(file, Binding(), original.owner)
+    snapshot.snapshot_of = original
     try:
         with filling(snapshot):
-            _Restorer(file, snapshot, unbound).restore_runs()
+            _Restorer(file, snapshot, Binding()).restore_runs()
             database.in_turn(link.save)
     except IntegrityError as error:
         if Session.objects.filter(id=original.id, hidden_at=None).exists():
             raise
         raise SessionGone from error
+
+
+def _new_session(file: SessionFile, binding: Binding, owner: User | None) -> Session:
+    draft = _bind_inputs(file.inputs, binding)
+    return Session(title=file.title, draft=draft, owner=owner, kind=file.kind, search=file.search)
 
 
 class _Restorer:
@@ -76,11 +69,15 @@ class _Restorer:
         self._unsaved: list[Exchange] = []
 
     def restore_runs(self) -> None:
-        for saved_run in self._file.runs:
-            run = self._restore_run(saved_run)
-            for saved in saved_run.exchanges:
-                self._restore_exchange(saved, run)
+        runs = [(self._restore_run(saved_run), saved_run.exchanges) for saved_run in self._file.runs]
+        placed = [(saved, run) for run, exchanges in runs for saved in exchanges]
+        for saved, run in _as_they_happened(placed) if self._session.is_recording else placed:
+            self._restore_exchange(saved, run)
         self._save_rows()
+        for saved, _ in placed:
+            self._restore_tool_runs(saved)
+        if self._session.is_recording:
+            summarise_copy(self._session)
 
     def _restore_run(self, saved: FileRun) -> Run:
         run = Run(session=self._session, number=saved.number, created_at=saved.created_at, trials=saved.trials)
@@ -101,7 +98,7 @@ class _Restorer:
             run=run,
             parent=parent,
             lane_id=saved.lane.id,
-            lane=_bind_lane(saved.lane, self._binding),
+            lane=self._binding.bind(saved.lane),
             ending=saved.ending,
             mismatch=saved._mismatch,
         )
@@ -110,6 +107,13 @@ class _Restorer:
         row.with_values(chunks=saved.chunks).store_values()
         row.unload_values()
         self._unsaved.append(row)
+
+    def _restore_tool_runs(self, saved: FileExchange) -> None:
+        for each in saved.tool_runs:
+            fields = {name: getattr(each, name) for name in TOOL_RUN_FIELDS}
+            row = ToolRun(**fields, session=self._session, exchange=self._rows[saved.id], ending=each.ending)
+            row.with_values(outcome=each.outcome).store_values()
+            database.in_turn(row.save)
 
     def _store(
         self,
@@ -134,15 +138,13 @@ class _Restorer:
         database.in_turn(Exchange.objects.bulk_create, rows)
 
 
-def _rank(reference: str, teams: set[str]) -> int:
-    """A private connection comes first, then the team's, then the provider's usual address."""
-    return int(reference in teams) if reference.startswith(SAVED) else 2
-
-
-def _bind_lane(lane: FileLane, binding: Binding) -> Lane:
-    connection = SIMULATOR if lane.simulated else binding(provider_of(lane.target()).id)
-    return recast(lane, Lane, connection=connection)
+def _as_they_happened(placed: list[tuple[FileExchange, Run]]) -> list[tuple[FileExchange, Run]]:
+    """Conversations overlap. No turn comes before its parent, whatever the clock said."""
+    times: dict[int | None, datetime] = {}
+    for saved, _ in placed:
+        times[saved.id] = max(saved.started_at, times.get(saved.parent, saved.started_at))
+    return sorted(placed, key=lambda pair: times[pair[0].id])
 
 
 def _bind_inputs(inputs: FileInputs, binding: Binding) -> Draft:
-    return recast(inputs, Draft, lanes=[_bind_lane(lane, binding) for lane in inputs.lanes])
+    return recast(inputs, Draft, lanes=list(map(binding.bind, inputs.lanes)))

@@ -14,7 +14,7 @@ from playground.session_files.shared_values import SharedReader, shared_uses
 from translators.limits import MAX_IMPORT_BYTES, MEGABYTE
 from translators.reading.documents import has_too_many_values
 
-# A file that shares nothing uses nothing of version 2, so releases that know only version 1 can read it.
+# A file that shares nothing has every field where a program written for version 1 looks for it.
 _INLINE_VERSION = 1
 _LARGE_BYTES = 5 * MEGABYTE
 _SLICE_BYTES = 64 * 1024
@@ -47,7 +47,8 @@ def write_inline(file: SessionFile) -> bytes | None:
         return None
     runs = _array((_run(run, values) for run in file.runs), 1)
     data = bytearray()
-    for stretch in _object(_head(file) | {"version": [b"%d" % _INLINE_VERSION], "runs": runs}, 0):
+    version = _INLINE_VERSION if file.kind == "playground" else file.version
+    for stretch in _object(_head(file) | {"version": [b"%d" % version], "runs": runs}, 0):
         data += stretch
         if len(data) >= MAX_IMPORT_BYTES:
             return None
@@ -55,7 +56,8 @@ def write_inline(file: SessionFile) -> bytes | None:
 
 
 def _head(file: SessionFile) -> dict[str, Iterable[bytes]]:
-    return _plain(file, {"format", "version", "title"}) | {"inputs": _dump(file.inputs, 1)}
+    names = {"format", "version", "title", *([] if file.kind == "playground" else ["kind", "search"])}
+    return _plain(file, names) | {"inputs": _dump(file.inputs, 1)}
 
 
 def _run(run: FileRun, values: SharedReader | None = None) -> Iterator[bytes]:

@@ -13,7 +13,7 @@ from translators.providers import PROVIDERS
 from translators.registry import DEFAULT_DIALECT
 from translators.target import Target
 from translators.tool import ServerTool, Tool
-from translators.values import JsonObject
+from translators.values import JsonObject, Value
 
 SIMULATOR = "simulator"
 # The connection of a lane that came from a capture or a file, until the user chooses one of their own.
@@ -43,6 +43,15 @@ class ToolEntry(Editable):
     written_here: bool = False
 
 
+class Origin(Value):
+    """A connection as a copy of a session describes it. It only picks among the reader's own: nothing is sent there."""
+
+    name: str = Field(max_length=100)
+    base_url: str = Field(default="", max_length=500)
+    # Recognises the connection on the server that has it, and means nothing elsewhere.
+    mark: str = Field(default="", max_length=16)
+
+
 class Lane(Editable):
     id: ShortId = Field(default_factory=new_short_id)
     # "simulator", a provider's id for its usual address and key variable, or "saved:" and a connection's id.
@@ -63,13 +72,15 @@ class Lane(Editable):
     ask_for_native_calls: bool = False
     profile_overrides: JsonObject = {}
     betas: str = ""
+    # The connection that it had elsewhere, for as long as it has none here.
+    origin: Origin | None = None
 
     @property
     def simulated(self) -> bool:
         return self.connection == SIMULATOR
 
     def target(self, host: str = "") -> Target:
-        return Target(**self.model_dump(exclude={"id", "connection"}), host=host)
+        return Target(**self.model_dump(exclude={"id", "connection", "origin"}), host=host)
 
 
 class Draft(Editable):
@@ -83,6 +94,18 @@ class Draft(Editable):
     turn_limit: int = Field(default=5, ge=1, le=MAX_TURNS)
     expectation: Expectation | None = None
     server_tools: list[ServerTool] = Field(default=[], max_length=MAX_TOOLS)
+
+    @classmethod
+    def of(cls, conversation: Conversation, lanes: list[Lane]) -> Self:
+        return cls(
+            tools=[ToolEntry(tool=tool) for tool in conversation.tools],
+            system=conversation.system,
+            messages=list(conversation.messages),
+            tool_choice=conversation.tool_choice,
+            parallel_calls=conversation.parallel_calls,
+            server_tools=list(conversation.server_tools),
+            lanes=lanes,
+        )
 
     def editable_copy(self) -> Self:
         """Copies what can be edited in place. Messages and tools are immutable, so they are shared."""

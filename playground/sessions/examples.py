@@ -73,6 +73,19 @@ BOOK_TABLE = Tool(
         "required": ["city", "guests"],
     },
 )
+PLAN_ROUTE = Tool(
+    name="plan_route",
+    description="Plan a route between two cities.",
+    parameters={
+        "type": "object",
+        "properties": {
+            "start": {"type": "string"},
+            "end": {"type": "string"},
+            "break_minutes": {"type": "integer", "minimum": 0, "multipleOf": 5},
+        },
+        "required": ["start", "end"],
+    },
+)
 
 
 def user_says(text: str) -> list[Message]:
@@ -106,9 +119,14 @@ class Example:
     make_lanes: Callable[[], list[Lane]]
     # The address of the panel that opens with it.
     dock: str = ""
+    # These stand around `tool`.
+    other_tools: tuple[Tool, ...] = ()
 
     def make_draft(self) -> Draft:
-        return Draft(tools=[ToolEntry(tool=self.tool)], messages=user_says(self.message), lanes=self.make_lanes())
+        tools = [*self.other_tools[:-1], self.tool, *self.other_tools[-1:]]
+        return Draft(
+            tools=[ToolEntry(tool=tool) for tool in tools], messages=user_says(self.message), lanes=self.make_lanes()
+        )
 
 
 _PARIS = "What is the weather in Paris for the next 3 days, in celsius?"
@@ -171,5 +189,13 @@ EXAMPLES = {
             Lane(model="cut-off-arguments"),
             Lane(dialect="anthropic", model="cut-off-arguments"),
         ],
+    ),
+    "vague-refusal": Example(
+        "A refusal that gives no reason",
+        "The provider says only “invalid argument”, and no check objects. Find the cause names the keyword.",
+        PLAN_ROUTE,
+        _PARIS,
+        lambda: [Lane(model="vague-refusal")],
+        other_tools=(GET_WEATHER, SEARCH_DOCS, CREATE_ORDER, BOOK_TABLE),
     ),
 }

@@ -26,5 +26,6 @@ SCENARIOS: Mapping[str, Scenario] = {
         Scenario("reused-index", "Streams parallel calls that all claim index 0."),
         Scenario("wrong-arguments", "Calls a tool with arguments that break a rule of its schema."),
         Scenario("flaky", "Is mostly right, but across repeats leaks calls, picks wrong values and hits rate limits."),
+        Scenario("vague-refusal", "Refuses any tool whose schema has multipleOf, with a 400 that does not say why."),
     )
 }

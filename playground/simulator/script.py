@@ -6,6 +6,7 @@ from playground.simulator.arguments.builder import make_arguments
 from playground.simulator.arguments.mentions import Mentions, words
 from playground.simulator.arguments.mistakes import make_wrong_arguments
 from playground.simulator.scenarios import SCENARIOS
+from translators.json_schema.keywords import all_schemas
 from translators.registry import DIALECTS, simulation_of
 from translators.simulation.answer import FAILURE_MESSAGE, Answer, Block, Call, Prose, Thought, compact_json
 from translators.simulation.prompt import OfferedTool, Prompt, ProviderError
@@ -37,6 +38,8 @@ def plan_answer(dialect: Dialect, prompt: Prompt, *, trial: int, input_tokens: i
     if scenario == "rate-limit":
         wait_s = 1 if prompt.model == "flaky" else _RATE_LIMIT_WAIT_S
         raise ProviderError(f"Simulated rate limit. Please try again in {wait_s}s.", status=429, retry_after_s=wait_s)
+    if scenario == "vague-refusal" and any(map(_has_refused_keyword, prompt.tools)):
+        raise ProviderError("Request contains an invalid argument.")
     if scenario == "error-mid-stream" and not prompt.stream:
         raise ProviderError(FAILURE_MESSAGE, status=500)
     reply_id = "sim" + digest(dialect.id, prompt, trial).hex()[:12]
@@ -73,6 +76,10 @@ def _check_playable(dialect: Dialect, prompt: Prompt) -> None:
         reason = "calls have an index only in a stream, and streaming is off"
     if reason:
         raise ProviderError(f"The simulator cannot play {prompt.model} in {dialect.id}: {reason}.")
+
+
+def _has_refused_keyword(tool: OfferedTool) -> bool:
+    return any("multipleOf" in schema for schema, _ in all_schemas(tool.schema))
 
 
 def _flaky_outcome(dialect: Dialect, prompt: Prompt, trial: int) -> str:

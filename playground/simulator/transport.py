@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from typing import Any
 
@@ -26,6 +26,8 @@ from translators.specification import Dialect
 
 BASE_URL = "https://simulator.invalid"
 TRIAL_HEADER = "x-simulator-trial"
+# Names the scenario in place of the request's model.
+SCENARIO_HEADER = "x-simulator-scenario"
 
 _TOO_DEEP = "The request is nested too deeply."
 _SHORTEST_WAIT_S = 0.2
@@ -98,6 +100,7 @@ def _respond(request: httpx.Request) -> _Response:
 def _answer(dialect: Dialect, route: RouteMatch, request: httpx.Request) -> _Response:
     simulation = simulation_of(dialect)
     prompt = _read_prompt(simulation, route, request)
+    prompt = replace(prompt, model=request.headers.get(SCENARIO_HEADER, prompt.model))
     trial = request.headers.get(TRIAL_HEADER, "0")
     if not re.fullmatch(r"-?[0-9]{1,30}", trial):
         raise ProviderError(f"The header {TRIAL_HEADER} must be an integer.")

@@ -10,14 +10,14 @@ MAX_BYTES = 4 * AVERAGE_BYTES
 _SEAM = re.compile(rb'\},(?=\s{0,200}+\{\s{0,200}+")')
 
 
-def cut(data: bytes) -> Iterator[bytes]:
+def cut(data: bytes, average: int = AVERAGE_BYTES) -> Iterator[bytes]:
     """Joined, the pieces are `data`. If that is UTF-8, so is each of them."""
     start = position = 0
     while position < len(data):
         seam = _SEAM.search(data, position, position + MAX_BYTES)
         end = seam.end() if seam else _between_characters(data, position + MAX_BYTES)
         # The chance of a cut follows a stretch's length, so pieces are of one size whatever the messages' size.
-        is_chosen = crc32(data[position:end]) % AVERAGE_BYTES < end - position
+        is_chosen = crc32(data[position:end]) % average < end - position
         if is_chosen or end - start >= MAX_BYTES or end == len(data):
             yield data[start:end]
             start = end

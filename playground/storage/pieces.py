@@ -15,7 +15,7 @@ from django.db import connection
 
 from playground.base import database
 from playground.base.refusal import Refusal
-from playground.storage.cutting import cut
+from playground.storage.cutting import AVERAGE_BYTES, cut
 
 MAX_INLINE_BYTES = 2_048
 DIGEST_BYTES = 16
@@ -25,12 +25,15 @@ _QUERY_PIECES = 256
 _INLINE, _LISTED = b"i", b"l"
 # Nearly as small as the default level, in a third of the time.
 _LEVEL = 3
+# The reference to no bytes.
+EMPTY = _INLINE + zlib.compress(b"", _LEVEL)
 _IS_UNHELD = "NOT EXISTS (SELECT 1 FROM storage_holding WHERE piece_id = digest)"
 
 
 class Holder(NamedTuple):
     session_id: str
     owner_id: int | None
+    piece_bytes: int = AVERAGE_BYTES
 
 
 class SessionGone(Refusal):
@@ -42,7 +45,7 @@ def store_bytes(data: bytes, holder: Holder, inline_up_to: int = MAX_INLINE_BYTE
     """Return the reference. The bytes stay until the holder's session is deleted."""
     if len(data) <= inline_up_to:
         return _INLINE + zlib.compress(data, _LEVEL)
-    pieces = [(_digest(piece, holder), piece) for piece in cut(data)]
+    pieces = [(_digest(piece, holder), piece) for piece in cut(data, holder.piece_bytes)]
     listing = bytes.fromhex("".join(digest for digest, _ in pieces))
     root = _digest(listing, holder)
     by_digest = dict([*pieces, (root, listing)])
@@ -59,8 +62,7 @@ def store_bytes(data: bytes, holder: Holder, inline_up_to: int = MAX_INLINE_BYTE
 def read_bytes(reference: bytes) -> bytes:
     if is_inline(reference):
         return zlib.decompress(reference[1:])
-    listing = _read([reference[1:].hex()])
-    return _read([listing[start : start + DIGEST_BYTES].hex() for start in range(0, len(listing), DIGEST_BYTES)])
+    return _read(_listed_in(_read([reference[1:].hex()])))
 
 
 def is_inline(reference: bytes) -> bool:
@@ -74,12 +76,27 @@ def release_some(session_id: str) -> bool:
         cursor.execute("SELECT piece_id FROM storage_holding WHERE session_id = %s LIMIT %s", [session_id, STEP_PIECES])
         if not (digests := [digest for (digest,) in cursor.fetchall()]):
             return False
-        marks = _marks(digests)
-        cursor.execute(
-            f"DELETE FROM storage_holding WHERE session_id = %s AND piece_id IN {marks}", [session_id, *digests]
-        )
-    delete_unheld(digests)
+    release(session_id, digests)
     return True
+
+
+def find_unused(session_id: str, references: Iterable[bytes]) -> list[list[str]]:
+    """What the session holds that none of these references needs, in groups of one step each."""
+    used = {reference[1:].hex() for reference in references if not is_inline(reference)}
+    for roots in _in_groups(list(used), _QUERY_PIECES):
+        used.update(_listed_in(_read(roots)))
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT piece_id FROM storage_holding WHERE session_id = %s", [session_id])
+        return list(_in_groups([digest for (digest,) in cursor.fetchall() if digest not in used], STEP_PIECES))
+
+
+def release(session_id: str, digests: list[str]) -> None:
+    """In a transaction."""
+    with connection.cursor() as cursor:
+        _lock_pieces(cursor)
+        sql = f"DELETE FROM storage_holding WHERE session_id = %s AND piece_id IN {_marks(digests)}"
+        cursor.execute(sql, [session_id, *digests])
+    delete_unheld(digests)
 
 
 def find_unheld() -> list[list[str]]:
@@ -98,6 +115,10 @@ def delete_unheld(digests: list[str]) -> None:
 
 def _digest(piece: bytes, holder: Holder) -> str:
     return blake2b(piece, digest_size=DIGEST_BYTES, key=f"owner {holder.owner_id}".encode()).hexdigest()
+
+
+def _listed_in(listing: bytes) -> list[str]:
+    return [listing[start : start + DIGEST_BYTES].hex() for start in range(0, len(listing), DIGEST_BYTES)]
 
 
 def _hold(session_id: str, pieces: dict[str, bytes], packed: dict[str, bytes]) -> None:

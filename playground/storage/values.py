@@ -64,6 +64,12 @@ class Stored(Generic[T]):
             setattr(row, self.column, reference)
             row.__dict__[self._slot] = _Loaded(loaded.value, reference)
 
+    def store_whole(self, row: "StoringModel", data: bytes, holder: Holder) -> None:
+        """Store this JSON. The value that was set is only a part of it, and stays in this object as it is."""
+        value, reference = getattr(row, self.name), store_bytes(data, holder, self._inline_up_to)
+        setattr(row, self.column, reference)
+        row.__dict__[self._slot] = _Loaded(value, reference)
+
     def unload(self, row: "StoringModel") -> None:
         if self.reference(row):
             row.__dict__.pop(self._slot, None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Literal
 
 from playground.base.endings import Ending
@@ -12,6 +13,7 @@ from translators.findings import Finding
 from translators.parts import ToolCall
 from translators.pointers import join_pointer, resolve_pointer
 from translators.reply import Reply
+from translators.values import JsonObject
 
 MAX_EXPECTED_ARGUMENTS = 40
 
@@ -55,16 +57,17 @@ def judge(exchange: Exchange, expectation: Expectation | None) -> Outcome:
 
 
 def expectation_from(reply: Reply) -> Expectation:
-    """Expect this reply's calls, leaf by leaf; or, where there are too many leaves, argument by argument."""
-    calls = []
-    for call in reply.tool_calls:
-        leaves = list(flatten(call.arguments)) if call.arguments else []
-        if len(leaves) > MAX_EXPECTED_ARGUMENTS:
-            leaves = [(join_pointer("", name), value) for name, value in (call.arguments or {}).items()]
-        # A null is how a strict lane leaves an argument out, so requiring it would fail the other lanes.
-        rules = tuple(ArgumentRule(pointer=pointer, value=value) for pointer, value in leaves if value is not None)
-        calls.append(ExpectedCall(name=call.name, arguments=rules))
-    return Expectation(calls=tuple(calls))
+    return Expectation(calls=tuple(expect_call(call.name, call.arguments or {}) for call in reply.tool_calls))
+
+
+def expect_call(name: str, arguments: JsonObject) -> ExpectedCall:
+    """Expect these arguments leaf by leaf; or, where there are too many leaves, argument by argument."""
+    leaves = list(islice(flatten(arguments), MAX_EXPECTED_ARGUMENTS + 1)) if arguments else []
+    if len(leaves) > MAX_EXPECTED_ARGUMENTS:
+        leaves = [(join_pointer("", key), value) for key, value in arguments.items()]
+    # A null is how a strict lane leaves an argument out, so requiring it would fail the other lanes.
+    rules = tuple(ArgumentRule(pointer=pointer, value=value) for pointer, value in leaves if value is not None)
+    return ExpectedCall(name=name, arguments=rules)
 
 
 def _judge_failure(exchange: Exchange) -> Outcome:
@@ -92,19 +95,19 @@ def _violation(reply: Reply) -> str | None:
 def _unmet(expectation: Expectation, calls: Sequence[ToolCall]) -> str | None:
     if expectation.calls and not calls:
         return "no call"
-    matched = _match(expectation.calls, calls)
+    matched = match_calls(expectation.calls, calls)
     spare = [call for index, call in enumerate(calls) if index not in matched]
     for expected in (each for index, each in enumerate(expectation.calls) if index not in matched.values()):
-        near_misses = [_broken_rules(expected, call) for call in spare if call.name == expected.name]
+        near_misses = [broken_rules(expected, call) for call in spare if call.name == expected.name]
         if near_misses:
             return f"wrong {min(near_misses, key=len)[0].pointer[1:] or 'arguments'}"
         return f"called {spare[0].name} instead" if spare else f"missed a call to {expected.name}"
     return f"unexpected call to {spare[0].name}" if spare else None
 
 
-def _match(wanted: Sequence[ExpectedCall], calls: Sequence[ToolCall]) -> dict[int, int]:
+def match_calls(wanted: Sequence[ExpectedCall], calls: Sequence[ToolCall]) -> dict[int, int]:
     """The largest pairing of calls with expected calls, so that their order does not count."""
-    fits = [[i for i, call in enumerate(calls) if call.name == e.name and not _broken_rules(e, call)] for e in wanted]
+    fits = [[i for i, call in enumerate(calls) if call.name == e.name and not broken_rules(e, call)] for e in wanted]
     matched: dict[int, int] = {}
 
     def place(expected: int, tried: set[int]) -> bool:
@@ -121,7 +124,7 @@ def _match(wanted: Sequence[ExpectedCall], calls: Sequence[ToolCall]) -> dict[in
     return matched
 
 
-def _broken_rules(expected: ExpectedCall, call: ToolCall) -> list[ArgumentRule]:
+def broken_rules(expected: ExpectedCall, call: ToolCall) -> list[ArgumentRule]:
     return [rule for rule in expected.arguments if not _holds(rule, call.arguments)]
 
 

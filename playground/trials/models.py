@@ -8,7 +8,7 @@ from playground.runs.models import Run
 
 
 class Series(models.Model):
-    """One lane's repeat while it is under way. Each trial is an ordinary exchange, saved as it ends."""
+    """One lane's repeat, or a search, while it is under way. Each request is an ordinary exchange, saved as it ends."""
 
     run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="series")
     lane_id = models.CharField(max_length=16)
@@ -19,10 +19,14 @@ class Series(models.Model):
         return f"Repeat of lane {self.lane_id}"
 
     @classmethod
+    def alive(cls) -> models.QuerySet["Series"]:
+        """A row whose process died stops counting once its heartbeat is old."""
+        return cls.objects.filter(heartbeat_at__gt=timezone.now() - timedelta(seconds=ORPHANED_AFTER_S))
+
+    @classmethod
     def under_way(cls, run: Run) -> dict[str, "Series"]:
-        """By lane. A row whose process died stops counting once its heartbeat is old."""
-        alive = run.series.filter(heartbeat_at__gt=timezone.now() - timedelta(seconds=ORPHANED_AFTER_S))
-        return {series.lane_id: series for series in alive}
+        """By lane."""
+        return {series.lane_id: series for series in cls.alive().filter(run=run)}
 
     @property
     def is_paused(self) -> bool:

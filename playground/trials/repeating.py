@@ -2,32 +2,25 @@
 
 import asyncio
 import logging
-from contextlib import suppress
-from datetime import timedelta
 from time import monotonic
 
-from django.db import Error, transaction
-from django.utils import timezone
+from django.db import Error
 
 from playground.base import database
-from playground.base.bus import Alert, SessionChanged, bus
+from playground.base.bus import Alert, bus
 from playground.base.endings import Ending
 from playground.base.refusal import Refusal
 from playground.engine.engine import engine
-from playground.engine.planning import Job, place_job, place_run, prepare_lanes, prepare_run
-from playground.engine.recorder import end_from_storage
-from playground.engine.sweeping import HEARTBEAT_S
+from playground.engine.planning import Job, place_run, prepare_lanes, prepare_run
 from playground.runs.models import Exchange, Run
 from playground.sessions.models import Session
 from playground.trials.models import Series
+from playground.trials.series import DEFAULT_PAUSE_S, MAX_PAUSE_S, place, show_pause, under_way
 
 logger = logging.getLogger(__name__)
 
 DEFAULT_CONCURRENCY = 3
 MAX_CONCURRENCY = 8
-# For a 429 that names no wait.
-DEFAULT_PAUSE_S = 5
-MAX_PAUSE_S = 600
 # No later trial would fare better after one of these, or after a refused key.
 _HOPELESS_STATUSES = {402, 403, 404, 407}
 
@@ -38,7 +31,7 @@ def start_repeat(session: Session, trials: int, concurrency: int = DEFAULT_CONCU
     run = prepare_run(session, session.draft, trials)
     prepared = prepare_lanes(run)
     for job, series in zip(prepared, database.transact(_place, run), strict=True):
-        engine.launch(run, series.lane_id, _Repeat(run, job, series.id, concurrency).run)
+        engine.launch(run, series.lane_id, _Repeat(run, job, series, concurrency).run)
     return run
 
 
@@ -50,20 +43,16 @@ def _place(run: Run) -> list[Series]:
 class _Repeat:
     """Every trial sends the same prepared job, so a lane's request is encoded and stored once."""
 
-    def __init__(self, run: Run, prepared: Job, series_id: int, concurrency: int) -> None:
+    def __init__(self, run: Run, prepared: Job, series: Series, concurrency: int) -> None:
         self._run, self._prepared, self._concurrency = run, prepared, concurrency
-        self._series = Series.objects.filter(id=series_id)
+        self._series = series
         self._waiting = list(range(run.trials))
         self._resume_at = 0.0
 
     async def run(self) -> None:
-        heartbeat = asyncio.create_task(self._beat())
-        try:
+        async with under_way(self._series):
             # Unlike a task group, `gather` hands the reason for a cancellation on to the exchanges.
             await asyncio.gather(*(self._work() for _ in range(self._concurrency)), return_exceptions=True)
-        finally:
-            heartbeat.cancel()
-            await database.write(self._series.delete)
 
     async def _work(self) -> None:
         while self._waiting:
@@ -71,7 +60,7 @@ class _Repeat:
                 await asyncio.sleep(pause_s)
                 continue
             try:
-                await self._heed(await engine.perform(await self._plan(self._waiting.pop(0))))
+                await self._heed(await engine.perform(await place(self._prepared, self._run, self._waiting.pop(0))))
             except Refusal as refusal:
                 self._give_up(str(refusal))
             except Error as error:
@@ -79,16 +68,6 @@ class _Repeat:
             except Exception:
                 logger.exception("A repeat failed inside Toolwire")
                 self._give_up("Toolwire itself failed. The server's log has the details.")
-
-    async def _plan(self, trial: int) -> Job:
-        placing = database.write(transaction.atomic(place_job), self._prepared, self._run, trial=trial)
-        planning = asyncio.ensure_future(placing)
-        try:
-            return await asyncio.shield(planning)
-        except asyncio.CancelledError:
-            # The row is written all the same, and would otherwise wait for the sweep.
-            await database.work(end_from_storage, (await planning).exchange, Ending.CANCELLED)
-            raise
 
     async def _heed(self, exchange: Exchange) -> None:
         pause_s = exchange.wait_s if (exchange.status or 0) >= 400 else None
@@ -102,16 +81,9 @@ class _Repeat:
             self._give_up(f"The provider asks for a pause of {pause_s:,.0f} s.")
         elif pause_s and monotonic() + pause_s > self._resume_at:
             self._resume_at = monotonic() + pause_s
-            await database.write(self._series.update, paused_until=timezone.now() + timedelta(seconds=pause_s))
-            bus.publish(SessionChanged(self._run.session_id))
+            await show_pause(self._series, pause_s)
 
     def _give_up(self, reason: str) -> None:
         self._waiting.clear()
         model = self._prepared.exchange.lane.model
         bus.publish(Alert(self._run.session_id, f"The repeat of {model} ended early. {reason}".strip()))
-
-    async def _beat(self) -> None:
-        while True:
-            await asyncio.sleep(HEARTBEAT_S)
-            with suppress(Error):
-                await database.write(self._series.update, heartbeat_at=timezone.now())

@@ -5,7 +5,7 @@ from functools import cached_property
 from statistics import median
 
 from playground.runs.models import ACTIVE_STATES, Run
-from playground.sessions.expectation import Expectation
+from playground.sessions.draft import Lane
 from playground.trials.judging import Outcome, judge
 from playground.trials.statistics import confidence_interval
 
@@ -21,10 +21,18 @@ class Trial:
     # Where its first fault shows, if one does.
     frame: int | None
 
+    @property
+    def address(self) -> str:
+        """Relative to the session."""
+        return f"exchanges/{self.exchange_id}/" + ("reply/" if self.frame is None else f"frames/?frame={self.frame}")
+
 
 @dataclass
 class Tally:
     planned: int
+    # As they were when the trials were sent.
+    lane: Lane
+    connection_label: str = ""
     trials: list[Trial] = field(default_factory=list)
 
     @cached_property
@@ -64,15 +72,21 @@ class Tally:
         return max((trial.duration_ms or 0 for trial in self.judged_trials), default=0)
 
 
-def tally_run(run: Run, expectation: Expectation | None) -> dict[str, Tally]:
-    """By lane, the ended trials of a run. A trial is its first turn, and a retry replaces it."""
+def tally_run(run: Run) -> dict[str, Tally]:
+    """By lane, the ended trials of a run, judged by its own expectation. A trial is its newest first turn."""
     ended = run.exchanges.filter(parent=None).exclude(state__in=ACTIVE_STATES).order_by("trial", "id")
     needed = ended.only(
-        "run", "lane_id", "trial", "state", "ending", "status", "stored_reply", "duration_ms", "mismatch"
-    )
-    tallies = {lane.id: Tally(run.trials) for lane in run.inputs.lanes}
+        "run", "lane_id", "trial", "state", "ending", "status", "stored_reply", "duration_ms", "mismatch",
+        "connection_label",
+    )  # fmt: skip
+    tallies, expectation = {lane.id: Tally(run.trials, lane) for lane in run.inputs.lanes}, run.inputs.expectation
     for exchange in {(each.lane_id, each.trial): each for each in needed}.values():
         frame = next((finding.frame for finding in exchange.reply.findings if finding.severity != "info"), None)
         trial = Trial(exchange.trial + 1, exchange.id, judge(exchange, expectation), exchange.duration_ms, frame)
-        tallies.setdefault(exchange.lane_id, Tally(run.trials)).trials.append(trial)
+        # In a single run, a lane can be added or changed after the run began.
+        if run.trials == 1 or exchange.lane_id not in tallies:
+            tallies[exchange.lane_id] = Tally(run.trials, exchange.lane)
+        tally = tallies[exchange.lane_id]
+        tally.connection_label = exchange.connection_label
+        tally.trials.append(trial)
     return tallies

@@ -14,6 +14,8 @@ function recall(key) {
   }
 }
 
+export const wasTyped = (field) => recall(keyOf(field)) !== null;
+
 function isBrokenJson(text) {
   if (!/^\s*[{[]/.test(text)) return false;
   try {

@@ -3,7 +3,7 @@ import { remember } from "./conversations-typed.js";
 import { delegate } from "./events.js";
 import { notify } from "./notices.js";
 
-const fieldsOf = (box) => [box.querySelector("textarea"), box.querySelector("[type=checkbox]")];
+const fieldsOf = (box) => ["textarea", "[type=checkbox]", "[data-files]"].map((selector) => box.querySelector(selector));
 
 function boxesFor(tool, lane) {
   return [...lane.querySelectorAll("[data-result]")].filter((box) => box.dataset.tool === tool);
@@ -22,14 +22,14 @@ function matchIn(lane, source) {
 
 delegate("click", "[data-give-to-all]", (button) => {
   const source = button.closest("[data-result]");
-  const [{ value }, { checked }] = fieldsOf(source);
+  const [{ value }, { checked }, { value: tokens }] = fieldsOf(source);
   const lanes = [...document.querySelectorAll("[data-lane]")].filter((lane) => !lane.contains(source));
   const matches = lanes.map((lane) => matchIn(lane, source)).filter(Boolean);
-  for (const [text, error] of matches.map(fieldsOf)) {
+  for (const [text, error, files] of matches.map(fieldsOf)) {
     text.value = value;
     error.checked = checked;
-    remember(text);
-    remember(error);
+    files.value = tokens;
+    for (const field of [text, error, files]) remember(field);
   }
   const count = matches.length;
   notify(count ? `Given to ${count} other lane${count > 1 ? "s" : ""}.` : "No other lane is waiting on this tool.");

@@ -11,13 +11,20 @@ async function unfold(control, entry) {
   const fold = control.closest("[data-fold]");
   if (!(fold instanceof HTMLElement) || fold.ariaBusy) return;
   const url = `${fold.dataset.fold}${entry ? `&entry=${entry}` : ""}`;
-  const form = fold.closest("form");
+  // A form that is not saved as it is typed holds a history that the server does not have.
+  const form = fold.closest("form:not([data-autosave])");
   fold.ariaBusy = "true";
   try {
-    const response = await send(url, form ? { method: "POST", body: new FormData(form) } : {}, true);
+    const response = await send(
+      url,
+      form instanceof HTMLFormElement ? { method: "POST", body: new FormData(form) } : {},
+      true,
+    );
     const text = await response.text();
     // An editor that was drawn again meanwhile may number its entries differently.
-    if (fold.isConnected) await applyUpdates(text);
+    const isOutdated = Number(response.headers.get("X-Revision") ?? Infinity) < Number(document.body.dataset.revision);
+    if (isOutdated && fold.isConnected && !form) setTimeout(unfold, 0, control, entry);
+    else if (fold.isConnected) await applyUpdates(text);
   } catch {
     notify("The server did not answer. Is Toolwire still running?", "error");
   } finally {

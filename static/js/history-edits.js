@@ -1,7 +1,4 @@
-// The editor of a history posts only the parts that were edited. The server has the others.
-
-// A part stays here when its edit is undone, since the server may have saved that edit.
-const edited = new WeakSet();
+// The form of a branch posts only the parts that were edited. The server has the others.
 
 /** @param {HTMLInputElement | HTMLTextAreaElement} field */
 function isChanged(field) {
@@ -13,8 +10,7 @@ document.addEventListener("formdata", (event) => {
   if (!(event instanceof FormDataEvent && event.target instanceof HTMLFormElement)) return;
   for (const part of event.target.querySelectorAll(".history-part")) {
     const fields = [...part.querySelectorAll("input"), ...part.querySelectorAll("textarea")];
-    if (fields.some(isChanged)) edited.add(part);
-    if (edited.has(part)) continue;
+    if (fields.some(isChanged)) continue;
     for (const field of fields) event.formData.delete(field.name);
   }
 });

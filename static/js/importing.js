@@ -3,13 +3,20 @@ import { delegate } from "./events.js";
 import { openPanel } from "./panels.js";
 import { acceptDrops } from "./source.js";
 
+// By form: what was chosen, under each control's data-choice. The preview is drawn anew whenever the text changes.
+const choices = new WeakMap();
 const importForm = () => document.querySelector("form.import");
 const boxesOf = (form, rows = "li") => [...form.querySelectorAll(`.candidates > ${rows} [name=chosen]`)];
 
 function showCount(form) {
   const button = form.querySelector("[data-import]");
   if (!button) return;
-  const count = boxesOf(form).filter((box) => box.checked).length;
+  const wanted = form.querySelector("[data-filter-candidates]")?.value.trim().toLowerCase() ?? "";
+  for (const box of boxesOf(form)) {
+    // A box that is disabled is not posted, so only what is listed is imported.
+    box.disabled = box.closest("li").hidden = !box.parentElement.textContent.toLowerCase().includes(wanted);
+  }
+  const count = boxesOf(form).filter((box) => box.checked && !box.disabled).length;
   button.disabled = !count;
   button.textContent = `Import ${count.toLocaleString("en")} ${count === 1 ? "tool" : "tools"}`;
   const shown = boxesOf(form, "li:not([hidden])");
@@ -18,19 +25,35 @@ function showCount(form) {
   all.indeterminate = !all.checked && shown.some((box) => box.checked);
 }
 
+function keepChoices(form, controls) {
+  if (!choices.has(form)) choices.set(form, new Map());
+  for (const control of controls) choices.get(form).set(control.dataset.choice, control.type === "checkbox" ? control.checked : control.value);
+}
+
+function restoreChoices(form) {
+  for (const control of form.querySelectorAll("[data-choice]")) {
+    const choice = choices.get(form)?.get(control.dataset.choice);
+    if (choice === undefined) continue;
+    if (control.type === "search") control.value = choice;
+    else control.checked = control.type === "radio" ? control.value === choice : choice;
+  }
+  showCount(form);
+}
+
 delegate("input", "form.import", (form, { target }) => {
   if (target.matches("[data-choose-all]")) {
-    for (const box of boxesOf(form, "li:not([hidden])")) box.checked = target.checked;
-  } else if (target.matches("[data-filter-candidates]")) {
-    const wanted = target.value.trim().toLowerCase();
-    for (const box of boxesOf(form)) box.closest("li").hidden = !box.parentElement.textContent.toLowerCase().includes(wanted);
+    const listed = boxesOf(form, "li:not([hidden])");
+    for (const box of listed) box.checked = target.checked;
+    keepChoices(form, listed);
+  } else if (target.matches("[data-choice]")) {
+    keepChoices(form, [target]);
   }
   showCount(form);
 });
 
 // Enter in a form's one-line field would submit it.
 delegate("keydown", "[data-filter-candidates]", (_, event) => event.key === "Enter" && event.preventDefault());
-document.addEventListener("source-previewed", ({ detail }) => showCount(detail.form));
+document.addEventListener("source-previewed", ({ detail }) => restoreChoices(detail.form));
 document.addEventListener("panel-changed", ({ detail }) => detail.host.querySelector("form.import [name=text]")?.focus());
 
 delegate("click", "[data-end-lesson]", (button) => {

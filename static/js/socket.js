@@ -14,14 +14,20 @@ function show(message) {
 
 document.addEventListener("htmx:ws:close", ({ detail }) => {
   // The server's own page says why.
-  if (detail.code === ACCESS_ENDED) location.reload();
-  else timer ??= setTimeout(show, GRACE_MS, "The live connection is down. Reconnecting…");
+  if (detail.code === ACCESS_ENDED) {
+    announce("access-ended");
+    location.reload();
+  } else {
+    document.body.dataset.socketDown = "";
+    timer ??= setTimeout(show, GRACE_MS, "The live connection is down. Reconnecting…");
+  }
 });
 
 document.addEventListener("htmx:ws:after:message:incoming", ({ detail }) => {
   clearTimeout(timer);
   timer = null;
   banner.hidden = true;
+  delete document.body.dataset.socketDown;
   if (/hx-target="#lanes?[-"]/.test(detail.message.data)) announce("repainted");
 });
 

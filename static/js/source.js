@@ -6,10 +6,18 @@ import { applyUpdates, send } from "./requests.js";
 const PAUSE_MS = 150;
 // A text box freezes the page on more than this, so a larger paste is held as a file.
 const LARGEST_TEXT = 500_000;
-// Enough for the server to see that a file is past its limit.
+// Enough for the server to see that a file is past its limit, unless the form gives another in data-largest.
 const LARGEST_UPLOAD = 50_000_001;
 let timer;
 let pending;
+
+const startOf = (file, size) => (file.size > size ? new File([file.slice(0, size)], file.name) : file);
+
+function previewBody(form) {
+  const [body, [file]] = [new FormData(form), form.elements.file.files];
+  if (file) body.set("file", startOf(file, LARGEST_UPLOAD));
+  return body;
+}
 
 async function preview(form) {
   pending?.abort();
@@ -17,7 +25,7 @@ async function preview(form) {
   const pane = form.querySelector("[data-source-preview]");
   pane.ariaBusy = "true";
   try {
-    const response = await send(form.dataset.source, { method: "POST", body: new FormData(form), signal }, true);
+    const response = await send(form.dataset.source, { method: "POST", body: previewBody(form), signal }, true);
     const text = await response.text();
     if (form.isConnected) await applyUpdates(text);
     announce("source-previewed", { form });
@@ -30,7 +38,7 @@ async function preview(form) {
 /** Put a file in the box, or with none, go back to the text, which was kept. */
 export function setFile(form, file) {
   const files = new DataTransfer();
-  if (file) files.items.add(file.size > LARGEST_UPLOAD ? new File([file.slice(0, LARGEST_UPLOAD)], file.name) : file);
+  if (file) files.items.add(startOf(file, Number(form.dataset.largest ?? LARGEST_UPLOAD)));
   form.elements.file.files = files.files;
   form.elements.text.hidden = Boolean(file);
   form.querySelector(".source-file").hidden = !file;

@@ -66,8 +66,7 @@ export function attempt(store, edit) {
 
 /** A notice with an Undo for the latest step. It is withdrawn when the schema changes again. */
 export function offerUndo(store, message) {
-  notify(message);
-  const notice = document.getElementById("notices").lastElementChild;
+  const notice = notify(message);
   const button = Object.assign(document.createElement("button"), { type: "button", className: "link-button tool-undo-offer", textContent: "Undo" });
   button.addEventListener("click", () => store.undo());
   notice.firstElementChild.after(button);

@@ -163,7 +163,10 @@ export function setKind(node, kind) {
   const kept = KEYWORDS_OF.get(kind) ?? [];
   const stale = [...typesOf(node).flatMap((type) => KEYWORDS_OF.get(type) ?? []), ...UNIONS.filter((each) => each === old)];
   if (kind !== "any" && listAt(core, "enum").some((value) => !fits(value, [kind, "null"]))) stale.push("enum");
+  const isTyped = KEYWORDS_OF.has(kind);
+  stale.push(...["default", "const"].filter((keyword) => isTyped && core.has(keyword) && !fits(core.get(keyword), [kind, "null"])));
   const removed = stale.filter((keyword) => !kept.includes(keyword) && core.delete(keyword));
+  if (isTyped && node !== core && node.has("default") && !fits(node.get("default"), [kind, "null"]) && node.delete("default")) removed.push("default");
   const [keyword, other] = kind.startsWith("ref:") ? ["$ref", "type"] : ["type", "$ref"];
   if (core.has(keyword)) core.delete(other);
   else if (core.has(other)) renameKey(core, other, keyword);

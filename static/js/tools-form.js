@@ -1,4 +1,7 @@
-// The open tool form: its rows, its JSON view and the hidden form that saves both, kept in step through one store.
+// The open tool form: its rows, its JSON view and the hidden fields that save both, kept in step through one store.
+import { Field } from "./field-controls.js";
+import { editAt, flush } from "./field-edits.js";
+import { showEdits, typeIn } from "./field-forms.js";
 import { withdrawUndo } from "./tools-controls.js";
 import { compact, parse, toPath, valueAt } from "./tools-json.js";
 import { enableReordering } from "./tools-reorder.js";
@@ -9,7 +12,7 @@ import { Store } from "./tools-store.js";
 import { keepLineBreaks } from "./tools-values.js";
 
 const UNFOLDED_ROWS = 50;
-// By tool: its history, and JSON that does not parse yet. Both are there again when the tool is reopened.
+// By tool: its history, which is there again when the tool is reopened.
 const earlier = new Map();
 
 export class ToolForm {
@@ -19,28 +22,75 @@ export class ToolForm {
   constructor(element) {
     this.element = element;
     this.panel = element.parentElement;
-    this.authored = parse(this.panel.querySelector("#tool-authored").textContent);
+    showEdits();
     this.name = element.querySelector("#tool-name");
     this.description = element.querySelector("#tool-description");
-    this.name.value = this.authored.get("name");
-    this.description.value = this.authored.get("description");
-    this.nameAsShown = this.name.value;
+    this.strict = element.querySelector("#tool-strict");
+    for (const name of ["tool-name", "tool-description", "strict"]) this.#show(name);
 
     const { entry, maxNesting, pointer } = element.dataset;
-    const schema = this.authored.get("parameters");
+    const schema = this.#value("tool-parameters");
     const last = earlier.get(entry);
-    const resumes = last && compact(last.store.schema) === compact(schema);
-    this.store = resumes ? last.store : new Store(schema, Number(maxNesting));
+    this.store = last && compact(last.schema) === compact(schema) ? last : new Store(schema, Number(maxNesting));
     this.store.endStep();
-    this.memory = { store: this.store };
-    earlier.set(entry, this.memory);
+    earlier.set(entry, this.store);
     this.root = new Row(this, null, null, this.part("root"));
     this.source = new Source(this.part("source"), this.store);
     this.#listen();
     this.#sync();
     this.#readReport();
-    if (resumes && last.brokenText) this.source.type(last.brokenText);
+    this.#typeAgain(editAt(this.#field("tool-parameters"))?.held ?? {});
     if (pointer !== undefined) this.reveal(toPath(pointer));
+  }
+
+  #field(name) {
+    return new Field(this.part("save"), name);
+  }
+
+  #value(name) {
+    return parse(this.#field(name).text);
+  }
+
+  /** Show a field's text, which may have come from another tab. */
+  #show(name) {
+    if (name === "strict") {
+      this.strict.checked = this.#field(name).text !== "";
+    } else if (name !== "tool-parameters") {
+      const control = name === "tool-name" ? this.name : this.description;
+      if (control.value !== this.#value(name)) control.value = this.#value(name);
+    } else if (compact(this.#value(name)) !== compact(this.store.schema)) {
+      this.store.replace(this.#value(name));
+      withdrawUndo();
+      this.root.element.disabled = false;
+      this.#sync();
+    }
+  }
+
+  /** Put back what could not be saved when the form was last open. */
+  #typeAgain({ json, mistakes = [] }) {
+    for (const { path, control: name, text } of mistakes) {
+      const control = this.root.nearest(path, true).row.controlNamed(name);
+      if (!control) continue;
+      control.value = text;
+      control.dispatchEvent(new Event("input", { bubbles: true }));
+      this.store.endStep();
+    }
+    if (json !== undefined) this.source.type(json);
+  }
+
+  #mistakes() {
+    return [...this.root.element.querySelectorAll("[aria-invalid]")].map((control) => ({
+      path: rowAround(control).path,
+      control: control.dataset.control ?? control.closest("[data-for]").dataset.for,
+      text: control.value,
+    }));
+  }
+
+  /** Lead to what keeps the schema from being saved. */
+  showMistake() {
+    const [mistake] = this.#mistakes();
+    if (mistake && !this.source.error) this.root.nearest(mistake.path, true).row.controlNamed(mistake.control).focus();
+    else this.source.focusAt([]);
   }
 
   part(name) {
@@ -52,10 +102,15 @@ export class ToolForm {
     store.onChange = () => {
       withdrawUndo();
       this.#sync();
-      this.#save();
+      this.#saveSchema();
     };
-    for (const field of [this.name, this.description]) field.addEventListener("input", () => this.#save());
-    panel.addEventListener("schema-broken", () => this.#save());
+    this.name.addEventListener("input", () => this.#save("tool-name", compact(this.name.value)));
+    this.description.addEventListener("input", () => {
+      this.#save("tool-description", compact(keepLineBreaks(this.description.value, this.#value("tool-description"))));
+    });
+    this.strict.addEventListener("input", () => this.#save("strict", this.strict.checked));
+    panel.addEventListener("field-shown", ({ target }) => this.#show(target.name));
+    panel.addEventListener("schema-broken", () => this.#saveSchema());
     panel.addEventListener("focusout", ({ target }) => target === store.source && store.endStep());
     panel.addEventListener("focusin", () => this.#followFocus());
     panel.addEventListener("click", (event) => this.#onClick(event));
@@ -85,7 +140,7 @@ export class ToolForm {
   #onKey(event) {
     if (!event.ctrlKey && !event.metaKey) return;
     const key = event.key.toLowerCase();
-    if (key === "s") this.#save();
+    if (key === "s") flush("failed");
     else if (key === "z" && !this.source.error && !event.target.matches("textarea, input:not([type=checkbox])")) this.store[event.shiftKey ? "redo" : "undo"]();
     else return;
     event.preventDefault();
@@ -120,18 +175,21 @@ export class ToolForm {
     if (row || !this.element.contains(document.activeElement) || this.name === document.activeElement) this.source.highlight(row?.path ?? []);
   }
 
-  #save() {
+  #saveSchema() {
     const isBroken = Boolean(this.source.error);
     // An edit in the rows would replace the text that is being mended.
     this.root.element.disabled = isBroken;
-    this.memory.brokenText = isBroken && this.source.input.value;
-    const form = this.part("save");
-    const name = this.name.value === this.nameAsShown ? this.authored.get("name") : this.name.value;
-    form.elements["tool-name"].value = compact(name);
-    form.elements["tool-description"].value = compact(keepLineBreaks(this.description.value, this.authored.get("description")));
-    form.elements["tool-parameters"].value = compact(this.store.schema);
-    form.elements["held-back"].value = this.element.querySelector("[aria-invalid]") ? "1" : "";
-    form.dispatchEvent(new Event("input", { bubbles: true }));
+    const mistakes = this.#mistakes();
+    const held = isBroken || mistakes.length ? { json: isBroken ? this.source.input.value : undefined, mistakes } : undefined;
+    this.#save("tool-parameters", compact(this.store.schema), held);
+  }
+
+  #save(name, text, held) {
+    const field = this.#field(name);
+    const [control] = field.controls;
+    if (name === "strict") control.checked = text;
+    else control.value = text;
+    typeIn(field, held);
   }
 
   #readReport() {

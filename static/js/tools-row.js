@@ -68,7 +68,7 @@ export class Row {
       const node = this.editableIn(root);
       const values = readList(controls.enum.value, node);
       // With null among the types, an enum that lacks it would forbid it again.
-      if (values && node.has("type") && isNullable(node) && !node.has("enum") && !values.includes(null)) values.push(null);
+      if (values && node.has("type") && isNullable(node) && !values.includes(null)) values.push(null);
       setKeyword(node, "enum", values);
     });
     bind(store, controls.required, (root) => setRequired(valueAt(root, group.path.slice(0, -1)), this.key, controls.required.checked));
@@ -83,10 +83,10 @@ export class Row {
   #rename(root) {
     const { name } = this.controls;
     if (this.store.source !== name) this.#keyBeforeTyping = this.key;
-    const [from, to] = [this.#keyBeforeTyping, name.value];
+    const [from, to] = [this.#keyBeforeTyping, name.value === this.#keyBeforeTyping ? name.value : name.value.trim()];
     this.key = from;
     if (to === from) return;
-    if (!to.trim()) throw new Mistake(`A name is needed. It is still saved as ${from}.`);
+    if (!to) throw new Mistake(`A name is needed. It is still saved as ${from}.`);
     if (valueAt(root, this.group.path).has(to)) throw new Mistake(`${to} is already here. This one is still saved as ${from}.`);
     renameMember(root, this.group.path, from, to);
     this.key = to;
@@ -177,6 +177,13 @@ export class Row {
     }
     this.details.element.hidden = !isShown;
     this.controls.more.ariaExpanded = String(isShown);
+  }
+
+  /** One on its line, or else one among its details. */
+  controlNamed(name) {
+    if (name in this.controls) return this.controls[name];
+    this.showDetails(true);
+    return this.details.fields.get(name);
   }
 
   get firstControl() {

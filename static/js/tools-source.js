@@ -19,6 +19,15 @@ function paintLine(text) {
   return line;
 }
 
+/** Where a tool's definition holds its schema. Nothing for a schema itself. */
+function schemaKeyOf(value) {
+  if (value.has("properties")) return undefined;
+  const wrapped = ["function", "toolSpec"].map((key) => value.get(key)).find(isObject);
+  const tool = wrapped ?? value;
+  const key = ["parameters", "input_schema", "inputSchema", "parametersJsonSchema"].find((each) => isObject(tool.get(each)));
+  return key ?? (typeof tool.get("name") === "string" && (wrapped || value.get("type") === "function") ? "parameters" : undefined);
+}
+
 export class Source {
   /** The JsonError of the text, while it has one. */
   error = null;
@@ -49,6 +58,8 @@ export class Source {
     try {
       const schema = text.trim() ? parse(text, this.store.maxNesting) : new Map();
       if (!isObject(schema)) throw new JsonError("A schema is an object, so it starts with {.", text.search(/\S/));
+      const inside = schemaKeyOf(schema);
+      if (inside) throw new JsonError(`This is a whole tool. Only what is in its "${inside}" goes here. Import takes whole tools.`, text.search(/\S/));
       this.#show(null);
       this.store.change((root) => {
         root.clear();

@@ -34,6 +34,11 @@ export class Store {
     return result;
   }
 
+  /** Take another tab's schema. The history goes, since Undo would throw that tab's change away. */
+  replace(schema) {
+    Object.assign(this, { schema, past: [], future: [], source: null });
+  }
+
   endStep() {
     if (this.source && compact(this.past.at(-1)) === compact(this.schema)) this.past.pop();
     this.source = null;

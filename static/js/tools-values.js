@@ -17,8 +17,9 @@ export function readValue(text, node) {
   const takesText = !types.length || types.includes("string");
   try {
     const value = parse(text);
-    const isWord = types.includes("string") && !fits(value, types) && !(value === null && isNullable(node));
-    return isWord ? text : value;
+    if (!types.length || fits(value, types) || (value === null && isNullable(node))) return value;
+    if (types.includes("string")) return text;
+    throw new Mistake(`${text} is not of type ${types.join(" or ")}.`);
   } catch (error) {
     if (!(error instanceof JsonError)) throw error;
     if (text.startsWith('"')) throw new Mistake(error.message);
@@ -46,17 +47,29 @@ function itemLength(text) {
   return text.length;
 }
 
+/** A list may be pasted in its brackets, as JSON or Python has it, unless its values are lists themselves. */
+function withoutBrackets(text, node) {
+  if (!text.startsWith("[") || typesOf(node).includes("array")) return text;
+  if (itemLength(text) < text.length) return text;
+  if (!text.endsWith("]")) throw new Mistake("The list has no closing ].");
+  return text.slice(1, -1).trim();
+}
+
 export function readList(text, node) {
   const values = [];
-  for (let rest = text.trim(); rest; ) {
+  for (let rest = withoutBrackets(text.trim(), node); rest; ) {
     const length = itemLength(rest);
-    if (length) values.push(readValue(rest.slice(0, length).trim(), node));
+    if (length) values.push(readValue(rest.slice(0, length).trim().replace(/^'([^'"\\]*)'$/, '"$1"'), node));
     rest = rest.slice(length + 1).trimStart();
   }
   return values.length ? values : undefined;
 }
 
-export const showList = (values, node) => (Array.isArray(values) ? values.map((value) => showValue(value, node)).join(", ") : "");
+export function showList(values, node) {
+  if (!Array.isArray(values)) return "";
+  const text = values.map((value) => (/^'.*'$/.test(value) ? compact(value) : showValue(value, node))).join(", ");
+  return values.length === 1 && Array.isArray(values[0]) && !typesOf(node).includes("array") ? `[${text}]` : text;
+}
 
 export function readNumber(text) {
   const number = text.trim().replace(/^\+/, "").replace(/^(-?)\./, "$10.").replace(/\.$/, "").replace(/^(-?)0+(?=\d)/, "$1");

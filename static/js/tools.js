@@ -17,6 +17,8 @@ document.addEventListener("panel-changed", () => {
   document.querySelector(".tool-row[aria-current]")?.scrollIntoView({ block: "nearest", container: "nearest" });
 });
 
+document.addEventListener("pointed-at", ({ detail }) => detail.name === "tool-parameters" && form?.showMistake());
+
 /** A link to a field may sit in the dialog, or in a dock that fills a narrow screen. */
 function uncover() {
   const [dialog, dock] = ["dialog", "dock"].map((id) => document.getElementById(id));

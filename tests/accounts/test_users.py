@@ -47,7 +47,16 @@ def test_deactivating_ends_logins_and_links_and_keeps_the_work(ada, client):
     assert (login.get("/sessions/").status_code, client.get(link).status_code) == (302, 404)
     assert not client.login(username="bob", password=PASSWORD)
     change(ada, bob, "activate")
-    assert client.get(link).status_code == 200
+    assert (login.get("/sessions/").status_code, client.get(link).status_code) == (302, 200)
+    assert client_of(bob).get("/sessions/").status_code == 200
+
+
+@pytest.mark.parametrize("is_team_mode", [False, True])
+def test_another_servers_login_cookie_is_left_alone(client, settings, is_team_mode):
+    settings.TEAM_MODE = is_team_mode
+    client.cookies["toolwire_login"] = "aloginofanotherserveronthishost0"
+    response = client.get("/sessions/")
+    assert (response.status_code, "toolwire_login" in response.cookies) == (302 if is_team_mode else 200, False)
 
 
 @pytest.mark.parametrize("what", ["deactivate", "demote"])

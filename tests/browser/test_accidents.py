@@ -25,13 +25,13 @@ def test_a_double_click_acts_once(page, server):
 
 def test_what_is_typed_before_the_scripts_arrive_is_saved(page, server):
     held = []
-    page.route("**/js/autosave*.js", lambda route: held.append(route))
-    with page.expect_request("**/js/autosave*.js"):
+    page.route("**/js/field-forms*.js", lambda route: held.append(route))
+    with page.expect_request("**/js/field-forms*.js"):
         page.goto(server.url, wait_until="commit")
     page.get_by_label("Message", exact=True).fill("Typed early")
     with page.expect_response(lambda response: response.request.method == "POST"):
         held[0].continue_()
-    page.unroute("**/js/autosave*.js")
+    page.unroute("**/js/field-forms*.js")
     expect_saved(page)
     page.reload()
     expect(page.get_by_label("Message", exact=True)).to_have_value("Typed early")

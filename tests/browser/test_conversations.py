@@ -26,8 +26,8 @@ def test_a_fallback_from_claude_to_gemini_survives_turn_two(start_server, page):
     lanes.nth(2).get_by_role("button", name="Continue in…").click()
     dialog = page.get_by_role("dialog")
     dialog.get_by_label("Dialect").select_option("gemini")
-    expect(dialog.get_by_role("status")).to_contain_text("droppedSigned reasoning from anthropic")
-    expect(dialog.get_by_role("status")).to_contain_text("a placeholder is sent")
+    expect(dialog.locator("#fork-crossing")).to_contain_text("droppedSigned reasoning from anthropic")
+    expect(dialog.locator("#fork-crossing")).to_contain_text("a placeholder is sent")
     dialog.get_by_role("button", name="Send").click()
 
     expect(lanes.nth(4)).to_contain_text('Simulated answer: get_weather returned {"temp"')

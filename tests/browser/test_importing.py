@@ -76,7 +76,7 @@ def test_a_refused_tool_is_fixed_from_its_mark_while_its_form_is_open(page, serv
     undo.click()
     expect(source).to_have_value(before)
     expect(marks.last).to_have_attribute("data-tone", "error")
-    page.locator('#sheet [name="strict"]').check()
+    page.locator("#tool-strict").check()
     expect(page.locator("#grid-table tbody th")).to_contain_text("strict")
 
 

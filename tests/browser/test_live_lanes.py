@@ -96,21 +96,6 @@ def test_stop_closes_the_upstream_connection_and_retry_sends_again(page, server,
     expect(lane.locator(".call-name")).to_have_text("search_docs")
 
 
-def test_two_tabs_never_overwrite_each_other_in_silence(new_page, server):
-    first, second = new_page(), new_page()
-    for page in (first, second):
-        page.goto(server.url)
-    first.get_by_label("Session title").fill("From the first")
-    expect_saved(first)
-    second.get_by_label("Session title").fill("From the second")
-    expect(second.locator("#save-state")).to_have_text("Not saved")
-    assert "409" in second.errors.pop()
-    second.get_by_role("button", name="Keep my edit").click()
-    expect_saved(second)
-    first.reload()
-    expect(first.get_by_label("Session title")).to_have_value("From the second")
-
-
 def test_text_that_comes_all_at_once_is_laid_out_only_where_it_is_in_view(page, server, provider):
     end = threading.Event()
     provider.answer(*chat_call("search_docs", '{"query": "', "x" * 200_000, "last", end, '"}'))

@@ -39,13 +39,13 @@ def test_two_tabs_edit_a_folded_history_and_nothing_is_lost(new_page, owner, ses
     first.get_by_label("Remove entry 202").click()
     expect(first.get_by_role("group", name="Tool 202")).to_be_visible()
 
-    second.get_by_label("Result in entry 401").fill("From the second")
-    second.get_by_role("button", name="Keep my edit").click()
+    expect(second.get_by_label("Result in entry 401")).to_have_count(0)
+    with second.expect_request("**/prompt/") as saving:
+        second.get_by_label("Result in entry 400").fill("From the second")
+    expect(first.get_by_label("Result in entry 400")).to_have_value("From the second")
+    expect(first.get_by_label("Result in entry 201")).to_have_value("From the first")
     expect_saved(second)
-    assert "409" in second.errors.pop()
-    expect(second.get_by_text("Another tab has changed this history")).to_be_in_viewport()
-    second.get_by_role("button", name="Show them").click()
-    expect(second.get_by_label("Result in entry 400")).to_have_value("From the second")
+    assert len(saving.value.post_data) < 2 * len(agent_messages(200)[400].parts[0].content) + 500
 
     expected = [message.model_dump(mode="json") for message in agent_messages(200)]
     expected[0]["parts"][0]["text"] = "Typed before a fold opened"

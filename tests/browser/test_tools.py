@@ -179,7 +179,7 @@ def test_a_long_list_is_searched_switched_and_exported(page, start):
     page.get_by_label("Shape").select_option("anthropic")
     expect(page.locator("#tool-export")).to_contain_text("input_schema")
     page.locator("#tool-export").get_by_role("button", name="Copy").click()
-    expect(page.locator("#notices")).to_contain_text("Copied")
+    expect(page.locator("#dialog .notice")).to_contain_text("Copied")
     assert len(json.loads(page.evaluate("navigator.clipboard.readText()"))["tools"]) == 195
 
 
@@ -213,7 +213,7 @@ def test_saving_changes_only_what_was_edited(page, start, load):
     page.on("request", lambda request: request.url.endswith("/save/") and saves.append(request.url))
     page.evaluate(VISIT_EACH, [len(tools), ""])
     assert list(map(exactly, stored_tools(page))) == list(map(exactly, tools))
-    assert len(set(saves)) == len(tools)
+    assert saves == []
 
     page.evaluate(VISIT_EACH, [len(tools), "Edited."])
     for before, after in zip(tools, stored_tools(page), strict=True):

@@ -148,7 +148,7 @@ def test_a_body_for_another_endpoint_is_named_and_still_read(client):
 def test_a_har_asks_which_entry_and_keeps_no_credential(client):
     entries = [har_entry("first", STREAM), har_entry("second", STREAM.replace("Tokyo", KEY))]
     har = json.dumps({"log": {"entries": entries}}).encode()
-    question = submit(client, har).text
+    question = client.post("/inspect/preview/", as_source(har), headers=HTMX).text
     assert "2 calls to a model" in question
     exchange, page = opened(client, har, entry="1")
     assert (exchange.lane.model, exchange.status, len(exchange.reply.tool_calls)) == ("second", 200, 2)

@@ -46,13 +46,13 @@ def test_the_sentence_says_who_agrees(replies, sentence):
 
 
 def test_a_failed_lane_agrees_with_nobody():
-    verdict = give_verdict(answers([], exchange_from(b"", status=500)))
+    verdict = give_verdict(answers([], exchange_from(b"", status=500, tools=())))
     assert (verdict.headline, verdict.detail) == ("Only A gave a whole reply.", "B failed.")
 
 
 def test_only_turns_that_all_lanes_have_reached_are_compared():
     handed_off = exchange_with(text="It is mild.")
-    handed_off.parent_id = 1
+    handed_off.parent_id, handed_off.conversation = 1, handed_off.conversation.after(exchange_with(PARIS).reply)
     threads = {"A": [exchange_with(PARIS), exchange_with(OSLO)], "B": [exchange_with(PARIS)], "C": [handed_off]}
     assert give_verdict(answers_of(threads)).headline == "Both agree."
 

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -99,7 +100,7 @@ def test_the_model_list_follows_pages(client, engine, provider):
     provider.scripts.append(page)
     lane = lane_at(provider.url, KEY, provider="anthropic", dialect="anthropic")
     text = client.post(f"/s/{make_session([lane]).id}/lanes/{lane.id}/models/", headers=HTMX).text
-    assert '<option value="claude-a"><option value="claude-b">' in text
+    assert re.findall(r'<button type="button" value="([^"]+)"', text) == ["claude-a", "claude-b"]
     assert {(r.headers["x-api-key"], "anthropic-version" in r.headers) for r in provider.received} == {(KEY, True)}
 
 

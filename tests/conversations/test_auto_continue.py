@@ -91,10 +91,10 @@ def test_stop_between_turns_leaves_nothing_waiting(visit, engine, provider, monk
     planning, stopped = threading.Event(), threading.Event()
     plan_next = auto_continue._plan_next
 
-    def plan_slowly(job):
+    def plan_slowly(*arguments):
         planning.set()
         stopped.wait(60)
-        return plan_next(job)
+        return plan_next(*arguments)
 
     monkeypatch.setattr(auto_continue, "_plan_next", plan_slowly)
     page.post("run/")

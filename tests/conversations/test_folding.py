@@ -7,6 +7,7 @@ from html import escape, unescape
 import pytest
 
 from playground.pages.conversations.folding import LONG_CHARACTERS
+from playground.runs.lines import text_of
 from playground.sessions.draft import Lane
 from playground.sessions.examples import user_says
 from tests.conversations.forms import Visit, fields_of, words_of
@@ -14,6 +15,7 @@ from tests.importing.samples import as_source
 from tests.sharing.links import share
 from tests.support.agent import agent_draft, agent_messages
 from tests.support.engine import settle
+from tests.support.fields import edit, states_in
 from tests.support.sessions import HTMX, make_session
 from translators import encode_request
 from translators.conversation import Message
@@ -49,24 +51,24 @@ def with_text(message, text):
 
 
 class Tab:
-    """The prompt's form as the page's script posts it: of the history, only what was edited since it was drawn."""
+    """Posts the prompt's form as the page's script does. Entries keep the keys that they were drawn with."""
 
     def __init__(self, page):
         self._page = page
         self.html = page.page().text
-        self._fields = {
-            name: value for name, value in fields_of(page.page(), "prompt").items() if not re.match(r"m\d", name)
-        }
+        self._stored = {key: text_of(each.parts[0]) for key, each in enumerate(page.draft.messages)}
 
-    def type(self, index, text):
-        self._fields[f"m{index}-0-text"] = text
-        return self.post("prompt/")
+    def type(self, key, text):
+        """What became of the edit."""
+        response = self._page.post("prompt/", edit(**{f"m{key}-0-text": (self._stored[key], text)}))
+        self._stored[key] = text
+        return states_in(response)[f"m{key}-0-text"]
 
     def press(self, action):
-        return self._page.post("prompt/", self._fields | {"action": action})
+        return self._page.post("prompt/", {"edit": "", "action": action})
 
-    def post(self, address):
-        return self._page.post(address, self._fields)
+    def get(self, address):
+        return self._page.get(address)
 
 
 @pytest.mark.parametrize("turns", [200, 2000])
@@ -99,13 +101,13 @@ def test_a_short_history_is_not_folded(visit):
 def test_the_editor_shows_the_task_and_the_latest_entries_and_its_folds_hold_the_rest(visit):
     tab = Tab(visit(messages=numbered()))
     assert numbers_in(tab.html) == [1, *range(ENTRIES - 7, ENTRIES + 1)]
-    assert sorted(numbers_in(open_every_fold(tab.html, tab.post))) == list(range(1, ENTRIES + 1))
+    assert sorted(numbers_in(open_every_fold(tab.html, tab.get))) == list(range(1, ENTRIES + 1))
 
 
 def test_a_fold_opens_at_the_entry_that_is_asked_for(visit):
     tab = Tab(visit(messages=numbered()))
     [fold] = folds_in(tab.html)
-    opened = tab.post(f"{fold}&entry=10")
+    opened = tab.get(f"{fold}&entry=10")
     assert numbers_in(opened.text) == list(range(10, 30))
     assert re.findall(r"Entries \d+ to \d+", words_of(opened)) == ["Entries 2 to 9", "Entries 30 to 53"]
 
@@ -140,7 +142,7 @@ def test_a_viewer_is_not_shown_a_page_of_a_prompt_that_has_changed(client, visit
     "query", ["first=0&last=5&entry=1", "first=2&last=999&entry=2", "first=x", "text=m99-0", "text=m0-9", "text="]
 )
 def test_a_fold_that_does_not_exist_is_refused(visit, query):
-    assert Tab(visit(messages=numbered())).post(f"prompt/unfold/?{query}").status_code == 400
+    assert Tab(visit(messages=numbered())).get(f"prompt/unfold/?{query}").status_code == 400
 
 
 def test_a_long_text_is_folded_and_survives_other_edits(client, visit):
@@ -149,7 +151,7 @@ def test_a_long_text_is_folded_and_survives_other_edits(client, visit):
     tab, base = Tab(page), f"/s/{share(client, page.session)}/"
     shared = client.get(base).text
     assert "Its end." not in tab.html + shared
-    assert [LONG_TEXT in tab.post(url).text for url in folds_in(tab.html)] == [True] * 3
+    assert [LONG_TEXT in tab.get(url).text for url in folds_in(tab.html)] == [True] * 3
     assert [LONG_TEXT in client.get(base + url, headers=HTMX).text for url in folds_in(shared)] == [True] * 3
     page.post("prompt/", fields_of(page.page(), "prompt") | {"m1-0-id": "b", "m1-0-error": "on"})
     assert (page.draft.system, page.draft.messages[:1]) == (LONG_TEXT, list(user_says(LONG_TEXT)))
@@ -167,7 +169,7 @@ def test_edits_leave_the_folded_entries_as_they_were(visit):
     page = visit(messages=list(messages))
     tab = Tab(page)
     for index, text in ((0, "A"), (0, "A new task"), (21, "Once folded")):
-        assert "Another tab" not in tab.type(index, text).text
+        assert tab.type(index, text) == "saved"
     tab.press("user")
     remark = messages[21].model_copy(update={"parts": (Text(text="Once folded"), messages[21].parts[1])})
     assert page.draft.messages == [*user_says("A new task"), *messages[1:21], remark, *messages[22:], *user_says("")]
@@ -180,14 +182,14 @@ def test_an_entry_that_moves_into_a_fold_stays_in_view(visit):
     assert page.draft.messages == [second, first, *rest]
 
 
-@pytest.mark.parametrize("action", ["remove 3", "down 3", "remove 39", "up 42", "system"])
+@pytest.mark.parametrize("action", ["remove 3", "down 3", "remove 39", "up 42", "up 40", "system"])
 def test_an_edit_finds_its_entry_after_another_tab_has_rearranged_the_history(visit, action):
     page = visit(messages=numbered())
     ours, theirs = Tab(page), Tab(page)
     ours.type(40, "Our")
     assert Tab(page).press(action).status_code == 200
     rearranged = page.draft.messages
-    assert "Another tab has changed this history" in ours.type(40, "Ours").text
+    assert ours.type(40, "Ours") == "saved"
     theirs.type(ENTRIES - 1, "Theirs")
     typed = {"Our": "Ours", f"Text {ENTRIES}.": "Theirs"}
     assert page.draft.messages == [
@@ -203,24 +205,21 @@ def test_a_button_finds_its_entry_after_another_tab_has_removed_one(visit):
     assert page.draft.messages == [message for index, message in enumerate(numbered()) if index not in (3, 55)]
 
 
-@pytest.mark.parametrize("action", ["remove 55", "up 55", "down 55"])
-def test_an_edit_whose_entry_cannot_be_told_any_more_goes_nowhere_else(visit, action):
-    page = visit(messages=numbered())
-    ours = Tab(page)
-    ours.type(55, "Our")
-    Tab(page).press(action)
+@pytest.mark.parametrize("actions", [["remove 60"], ["remove 60", "user"]])
+def test_an_edit_whose_entry_is_gone_goes_nowhere_else(visit, actions):
+    page = visit(messages=[*numbered(60), *user_says("")])
+    ours, theirs = Tab(page), Tab(page)
+    for action in actions:
+        theirs.press(action)
     left = page.draft.messages
-    response = ours.type(55, "Ours")
-    assert (response.status_code, page.draft.messages) == (409, left)
-    assert "Entry 56 was changed or removed in another tab" in response.text
+    assert (ours.type(60, "Ours"), page.draft.messages) == ("gone", left)
 
 
-def test_a_fold_whose_entries_another_tab_has_moved_does_not_open(visit):
-    page = visit(messages=numbered())
-    ours = Tab(page)
-    Tab(page).press("remove 3")
-    response = ours.post(f"{folds_in(ours.html)[0]}&entry=10")
-    assert (response.status_code, numbers_in(response.text)) == (409, [])
+def test_what_is_unfolded_is_drawn_again_for_another_tabs_change(visit):
+    page = visit(system=LONG_TEXT, messages=[*numbered(), *user_says(LONG_TEXT)])
+    unfolded = {"shown": "29", "opened": ["system", "m9-0-text", f"m{ENTRIES}-0-text"]}
+    html = page.post("redraw/", {"shows": "page"} | unfolded).text
+    assert (numbers_in(html)[:4], html.count(LONG_TEXT)) == ([1, 10, 30, ENTRIES - 6], 2)
 
 
 def test_a_branch_sends_its_folded_entries(visit, run, engine):
@@ -239,7 +238,7 @@ def test_a_branch_sends_its_folded_entries(visit, run, engine):
 
 def as_released(fields, messages):
     """The first release's forms held the whole history in `base`, and a field for every part."""
-    kept = {name: value for name, value in fields.items() if not re.match(r"m\d|outline|pieces|shown", name)}
+    kept = {name: value for name, value in fields.items() if not re.match(r"m\d|pieces|shown", name)}
     base = json.dumps([message.model_dump(mode="json") for message in messages])
     return kept | {"base": base} | {f"m{index}-0-text": each.parts[0].text for index, each in enumerate(messages)}
 

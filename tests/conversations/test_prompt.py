@@ -98,13 +98,16 @@ def test_a_pasted_history_is_unchanged_by_edits_elsewhere(visit):
     assert (page.draft.messages[:3], page.draft.system) == (pasted_messages(), "a\r\nb")
 
 
-def test_an_edit_keeps_signatures_and_replaces_the_wires_own_content(visit, run):
+def test_an_edit_keeps_signatures_and_files(visit, run):
     page = visit(Lane(dialect="anthropic", model="single-call"), messages=pasted_messages())
     edit(page, m1_1_text='{"days": 1}', m2_0_text="20")
     before, after = pasted_messages()[1], page.draft.messages[1]
     assert (after.issuer, after.parts[0], after.parts[1].arguments) == (before.issuer, before.parts[0], {"days": 1})
     (exchange,) = run(page.session)
-    assert json.loads(bytes(exchange.request_body))["messages"][2]["content"][0]["content"] == "20"
+    assert json.loads(bytes(exchange.request_body))["messages"][2]["content"][0]["content"] == [
+        {"type": "text", "text": "20"},
+        IMAGE,
+    ]
 
 
 def test_entries_are_moved_and_removed(visit):

@@ -26,7 +26,7 @@ def test_only_the_chosen_tools_are_imported_and_the_grid_opens(client):
     response = import_tools(client, session, mcp_listing(), chosen=["0", "17"])
     assert names(session) == ["get_weather", "search_docs", "get_ticket", "create_label"]
     assert "2 tools added." in response.text
-    assert 'hx-target="#tools"' in response.text
+    assert 'hx-target="#tool-rows"' in response.text
     assert list(verdicts(response.text)) == names(session)
 
 

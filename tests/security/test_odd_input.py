@@ -65,9 +65,9 @@ def test_an_expectation_may_name_any_index(client, run):
     parameters = {"type": "object", "properties": {"city": {"type": "array", "items": {"type": "string"}}}}
     tool = Tool(name="get_weather", parameters=parameters | {"required": ["city"]})
     session = make_session([Lane(model="single-call")], tools=[ToolEntry(tool=tool)])
-    run(session)
     rule = {"call": "get_weather", "pointer-0": "city/" + "9" * 5000, "match-0": "equal", "value-0": "x"}
     client.post(f"/s/{session.id}/expectation/save/", rule, headers=HTMX)
+    run(session)
     assert "wrong city/999" in client.get(session.get_absolute_url()).text
 
 

@@ -8,8 +8,8 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from playground.base.assets import static_url
-from playground.pages.board.consumer import websocket_urlpatterns
 from playground.pages.live.viewer import ACCESS_ENDED, POLICY_VIOLATION
+from playground.pages.sessions.consumer import websocket_urlpatterns
 from playground.pages.support.gate import Gate
 from tests.support.accounts import http_client
 from tests.support.cluster import create_session_at, read_to_close, read_until, watch

@@ -90,7 +90,8 @@ def test_a_retry_ignores_the_address_in_the_file(client, engine, provider):
     lure |= {f"{place}/lane/connection": "provider", f"{place}/lane/provider": "custom"}
     lane_at(f"{provider.url}/mine", key="my-key")
     provider.answer(*chat_call("get_weather", "{}"))
-    session = import_file(client, changed(sample(), lure))
+    file = changed(sample(), lure)
+    session = import_file(client, file | {"runs": file["runs"][:1]})
     client.post(f"/s/{session.id}/exchanges/{Exchange.objects.get(lane_id='c').id}/retry/", headers=HTMX)
     settle(engine)
     assert {each.path for each in provider.received} == {"/v1/mine/chat/completions"}

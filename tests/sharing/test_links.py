@@ -18,7 +18,7 @@ from tests.support.sessions import HTMX, lane_at, make_session
 pytestmark = pytest.mark.django_db
 
 
-def test_share_shows_the_newest_live_link_or_makes_one(client):
+def test_share_shows_the_newest_live_link_and_makes_only_the_first(client):
     session = make_session()
     first = share(client, session)
     new_link(client, session, kind="snapshot")
@@ -26,7 +26,7 @@ def test_share_shows_the_newest_live_link_or_makes_one(client):
     second = new_link(client, session)
     assert share(client, session) == second
     session.links.update(expires_at=timezone.now())
-    assert share(client, session) not in {first, second}
+    assert "No link is active" in client.post(f"/s/{session.id}/share/", headers=HTMX).text
 
 
 @pytest.mark.parametrize("kind", ["live", "snapshot"])
@@ -126,8 +126,8 @@ def test_a_visitor_signs_in_for_a_session_but_not_for_a_link(team):
 
 def test_a_fork_belongs_to_the_viewer_and_uses_their_connection(team):
     owner, viewer = make_user("ada"), make_user("bob")
-    session = make_session([lane_at("https://owner.invalid", "key", owner)], owner)
-    own = lane_at("https://viewer.invalid", "key", viewer)
+    session = make_session([lane_at("https://gateway.invalid", "key", owner)], owner)
+    own = lane_at("https://gateway.invalid", "key", viewer)
     token = share(client_of(owner), session)
     assert client_of(None).post(f"/s/{token}/fork/").url == f"/sign-in/?next=/s/{token}/fork/offer/"
     response = client_of(viewer).post(f"/s/{token}/fork/")

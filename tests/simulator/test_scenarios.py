@@ -133,6 +133,18 @@ def test_a_scenario_that_cannot_be_played_says_so(target):
 
 
 @every_dialect
+def test_one_keyword_is_refused_in_vague_words(dialect):
+    def ask_with(**properties):
+        tool = Tool(name="plan_route", parameters={"type": "object", "properties": properties})
+        return ask(asking(tools=(WEATHER, tool)), Target(dialect, model="vague-refusal", as_authored=True))
+
+    refused = ask_with(legs={"type": "array", "items": {"anyOf": [{"type": "integer", "multipleOf": 5}]}})
+    assert refused.error.message == "Request contains an invalid argument."
+    assert refused.findings[0].message.startswith("HTTP 400")
+    assert calls_of(ask_with(multipleOf={"type": "integer"})) == [("get_weather", PARIS)]
+
+
+@every_dialect
 def test_an_unknown_model_lists_the_scenarios(dialect):
     target = Target(dialect, model="gpt-9")
     assert respond(asking(), target).status_code == 404

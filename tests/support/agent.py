@@ -44,7 +44,7 @@ def agent_tools(count=60, seed=0):
     return [ToolEntry(id=f"t{number}", tool=tool(number)) for number in range(count)]
 
 
-def agent_messages(turns=200, seed=0):
+def agent_messages(turns=200, seed=0, result_lines=RESULT_LINES):
     """A task, then for each turn a remark with a call, and the call's result."""
     writer = _Writer(seed)
     messages = [Message(role="user", parts=(Text(text=writer.prose(60)),))]
@@ -52,16 +52,18 @@ def agent_messages(turns=200, seed=0):
         arguments, call_id = {"path": "/".join(writer.words(3)) + ".py"}, f"call_{turn}"
         call = ToolCall(id=call_id, name=f"tool_{turn % 60}", arguments_text=json.dumps(arguments), arguments=arguments)
         messages.append(Message(role="assistant", parts=(Text(text=writer.prose(20)), call)))
-        messages.append(Message(role="tool", parts=(ToolResult(call_id=call_id, content=writer.code(RESULT_LINES)),)))
+        messages.append(Message(role="tool", parts=(ToolResult(call_id=call_id, content=writer.code(result_lines)),)))
     return messages
 
 
-def agent_draft(turns=200, *, tools=60, lanes=None, seed=0):
+def agent_draft(turns=200, *, tools=60, lanes=None, seed=0, result_lines=RESULT_LINES):
     """With no `lanes`, one simulated lane for each dialect."""
     if lanes is None:
         lanes = [Lane(dialect=dialect, model="single-call") for dialect in list(DIALECTS)[:8]]
     system = _Writer(seed + 1).prose(1_000)
-    return Draft(tools=agent_tools(tools, seed), system=system, messages=agent_messages(turns, seed), lanes=lanes)
+    return Draft(
+        tools=agent_tools(tools, seed), system=system, messages=agent_messages(turns, seed, result_lines), lanes=lanes
+    )
 
 
 def as_file(draft):

@@ -68,6 +68,10 @@ class _Exchange(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        while "transfer-encoding" in self.headers and (
+            chunk := self.rfile.read(int(self.rfile.readline(), 16) + 2)[:-2]
+        ):
+            body += chunk
         request = Received(self.command, self.path, {k.lower(): v for k, v in self.headers.items()}, body)
         self.server.received.append(request)
         scripts = self.server.scripts
@@ -78,7 +82,7 @@ class _Exchange(BaseHTTPRequestHandler):
         except OSError:
             self.server.hung_up.set()
 
-    do_GET = do_POST
+    do_GET = do_PUT = do_DELETE = do_POST
 
     def _play(self, script):
         self.send_response(script.status)

@@ -13,6 +13,7 @@ from tests.portability.pages import entry, grid, verdicts
 from tests.portability.test_grid import OPENAPI
 from tests.session_files.files import export, import_file
 from tests.sharing.links import share
+from tests.support.fields import edit
 from tests.support.sessions import HTMX, make_session
 from tests.tools.samples import exactly
 from translators import Tool, ToolChoice
@@ -179,8 +180,8 @@ def test_a_key_that_is_deleted_from_a_tool_is_gone(client):
 def test_the_strict_mark_is_shown_set_and_cleared(client, imported, cleared):
     tool = ToolEntry(tool=Tool(name="a", hints=imported))
     session = make_session(tools=[tool])
-    for fields, hints in (({"strict": "on"}, {"strict": True}), ({}, cleared)):
-        post(client, session, f"{tool.id}/strict/", **fields)
+    for was, text, hints in (("", "on", {"strict": True}), ("on", "", cleared)):
+        post(client, session, f"{tool.id}/save/", **edit(strict=(was, text)))
         assert session.draft.tools[0].tool.hints == hints
         form = client.get(f"/s/{session.id}/tools/{tool.id}/", headers=HTMX).text
-        assert ("checked" in re.search(r'<input[^>]*name="strict"[^>]*>', form)[0]) == bool(fields)
+        assert ("checked" in re.search(r'<input[^>]*name="strict"[^>]*>', form)[0]) == bool(text)

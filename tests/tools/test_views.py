@@ -56,8 +56,9 @@ def set_tools(session, tools):
 def test_what_the_form_is_given_saves_unchanged(client, session, save, tool):
     set_tools(session, [tool])
     html = client.get(f"/s/{session.id}/tools/{session.draft.tools[0].id}/", headers=HTMX).text
-    given = json.loads(search(r'<script id="tool-authored"[^>]*>(.*?)</script>', html)[1])
-    response = save(**{name: json.dumps(value) for name, value in given.items()})
+    given = dict(findall(r'(?s)<textarea name="tool-(\w+)"[^>]*>(.*?)</textarea>', html))
+    assert given.keys() == {"name", "description", "parameters"}
+    response = save(**{name: unescape(text) for name, text in given.items()})
     assert "X-Unsaved" not in response.headers
     assert exactly(session.draft.tools[0].tool) == exactly(tool)
 

@@ -17,7 +17,7 @@ def repeat(client, session, trials, concurrency=1):
 
 
 def outcomes(session):
-    [tally] = tally_run(session.runs.get(), None).values()
+    [tally] = tally_run(session.runs.get()).values()
     return {outcome.label: len(trials) for outcome, trials in tally.groups}
 
 
@@ -73,7 +73,7 @@ def test_a_refused_key_is_not_tried_a_hundred_times(client, engine, provider):
 
 
 def test_a_fault_of_our_own_ends_the_repeat_and_is_logged(client, engine, monkeypatch, caplog):
-    monkeypatch.setattr("playground.trials.repeating.place_job", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("playground.trials.series.place_job", lambda *_, **__: 1 / 0)
     repeat(client, make_session([Lane(model="flaky")]), 5)
     settle(engine)
     assert [record.exc_info[0] for record in caplog.records] == [ZeroDivisionError]

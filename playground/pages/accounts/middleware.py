@@ -5,9 +5,11 @@ from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from django.conf import settings
+from django.contrib.sessions.middleware import SessionMiddleware
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.cache import patch_vary_headers
 from django.utils.deprecation import MiddlewareMixin
 
 from playground.pages.support.responses import is_htmx, notice, respond
@@ -15,6 +17,15 @@ from playground.pages.support.users import SignInRequired
 from playground.sessions.models import Session
 
 _SESSION_ROUTES = "s/<slug:key>/"
+
+
+class LoginCookieMiddleware(SessionMiddleware):
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        # All ports of a host share their cookies. One that this server does not know may be another server's login.
+        if request.session.is_empty() and not request.session.modified:
+            patch_vary_headers(response, ["Cookie"])
+            return response
+        return super().process_response(request, response)
 
 
 class SignInMiddleware(MiddlewareMixin):

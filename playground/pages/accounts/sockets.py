@@ -11,8 +11,8 @@ from django.contrib.auth.models import User
 from django.db import Error
 
 from playground.base import database
+from playground.base.asgi_messages import Receive, Scope, Send
 from playground.pages.live.viewer import TRY_AGAIN
-from playground.pages.support.gate import Receive, Scope, Send
 
 RECHECK_S = 5
 

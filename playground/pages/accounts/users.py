@@ -1,7 +1,9 @@
 """User management, for admins. No change may leave the team without an active admin."""
 
 from django.conf import settings
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session as Login
 from django.db import transaction
 from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
@@ -75,6 +77,8 @@ def change_user(request: HttpRequest, admin: User, user_id: int) -> HttpResponse
         # The lock keeps two admins from removing each other at the same moment.
         list(admins.select_for_update(no_key=True).order_by("id"))
         member = get_object_or_404(User, id=user_id)
+        if field == "is_active" and not (member.is_active and value):
+            _end_logins_of(member)
         setattr(member, field, value)
         member.save(update_fields=[field])
         if not admins.exists():
@@ -82,6 +86,13 @@ def change_user(request: HttpRequest, admin: User, user_id: int) -> HttpResponse
     if not member.is_active:
         _close_sessions_of(member)
     return go_to(request, _list_showing(member) if member != admin else reverse("home"))
+
+
+def _end_logins_of(member: User) -> None:
+    """Django only ignores an inactive user's logins, so they would all work again once the user is active."""
+    logins = Login.objects.filter(expire_date__gt=timezone.now())
+    theirs = [login.pk for login in logins.iterator() if login.get_decoded().get(SESSION_KEY) == str(member.id)]
+    Login.objects.filter(pk__in=theirs).delete()
 
 
 def _close_sessions_of(member: User) -> None:

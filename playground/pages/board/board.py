@@ -6,6 +6,8 @@ database as they are asked.
 
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import groupby
+from operator import attrgetter
 from string import ascii_uppercase
 
 from django.http import QueryDict
@@ -14,18 +16,32 @@ from playground.access.lookup import find_run
 from playground.access.sessions import Access
 from playground.base.limits import MAX_LANES
 from playground.comparison.answers import answers_of
+from playground.comparison.questions import is_plainly_one_question
 from playground.comparison.verdict import Verdict, give_verdict
 from playground.connections.endpoints import endpoint_of, list_endpoints
+from playground.mcp.models import Source
+from playground.mcp.sources import sources_of
 from playground.pages.board.budget import Budget
 from playground.pages.board.column import Column, identify
 from playground.pages.board.inputs import Inputs
 from playground.pages.captures.bar import CaptureBar
 from playground.pages.conversations.inputs import ShownInputs
 from playground.pages.trials.progress import RepeatProgress
-from playground.runs.models import Exchange, Run, State
+from playground.runs.models import Exchange, Run, State, ToolRun
 from playground.sessions.draft import Draft
+from playground.sessions.expectation import Expectation
+from playground.sessions.models import Session
+from playground.trials.in_flight import searches_in_flight, work_in_flight
 from playground.trials.models import Series
 from playground.trials.tally import tally_run
+
+
+@dataclass(frozen=True)
+class RunInFlight:
+    number: int
+    trials: int
+    lane_count: int
+    is_on_board: bool
 
 
 @dataclass(frozen=True)
@@ -65,11 +81,50 @@ class Board:
         key = "edited", self.run.id, self.run.created_at, self.inputs.conversation_digest
         return self.budget.afford(key, self.inputs.reading_cost, partial(_differs, self.run, self.draft), False)
 
+    @cached_property
+    def expectation(self) -> Expectation | None:
+        """The run's own, by which it is always judged."""
+        if (run := self.run) is None or self.is_pinned:
+            return self.draft.expectation
+        cost = 0 if run.trials > 1 else self.inputs.reading_cost
+        key = "expectation", run.id, run.created_at
+        return self.budget.afford(key, cost, lambda: run.inputs.expectation, None)
+
+    @property
+    def takes_requests(self) -> bool:
+        """Whether the run can be retried. An earlier one is a record."""
+        return self.access.can_edit and not (self.is_pinned and self._is_superseded)
+
+    @cached_property
+    def _is_superseded(self) -> bool:
+        return self.run is not None and self.access.session.runs.filter(number__gt=self.run.number).exists()
+
+    @property
+    def in_flight(self) -> list[RunInFlight]:
+        if not self.access.can_edit:
+            return []
+        shown = {(self.run.number, column.lane.id) for column in self.columns} if self.run else set()
+        work = work_in_flight(Session.objects.filter(id=self.access.session.id))
+        by_run = [list(lanes) for _, lanes in groupby(work, attrgetter("run_number"))]
+        return [
+            RunInFlight(
+                lanes[0].run_number,
+                lanes[0].trials,
+                len(lanes),
+                is_on_board=all((each.run_number, each.lane_id) in shown for each in lanes),
+            )
+            for lanes in by_run
+        ]
+
+    @property
+    def searches(self) -> list[str]:
+        return searches_in_flight(self.access.session) if self.access.can_edit else []
+
     @property
     def shown_inputs(self) -> ShownInputs:
         if self.run and self.is_pinned:
             return ShownInputs.of(self.draft, self.run.number)
-        return ShownInputs.of(self.draft, None, self.inputs.outline)
+        return ShownInputs.of(self.draft, None, self.inputs.history_digest)
 
     @property
     def capture(self) -> CaptureBar | None:
@@ -89,14 +144,18 @@ class Board:
         if self.is_running or len(threads) < 2:
             return None
         key = "verdict", *((letter, identify(thread[-1])) for letter, thread in threads.items())
-        # Only a lane that took over from another has its request read.
-        cost = self.inputs.reading_cost * sum(bool(thread[0].parent_id) for thread in threads.values())
+        cost = 0 if is_plainly_one_question(threads.values()) else self.inputs.reading_cost * len(threads)
         return self.budget.afford(key, cost, partial(_verdict_on, threads), None)
 
     @cached_property
     def awaiting_results(self) -> set[str]:
         """The ids of the lanes whose last reply has calls to answer."""
         return {column.id for column in self.columns if (last := self.open_turn(column)) and last.reply.tool_calls}
+
+    @cached_property
+    def sources(self) -> dict[str, Source]:
+        """By name, the tools that the owner can run from here."""
+        return sources_of(self.access.session) if self.is_editable and self.run else {}
 
     def open_turn(self, column: Column) -> Exchange | None:
         """The lane's last exchange, if it is waiting for an answer."""
@@ -108,12 +167,12 @@ def _differs(run: Run, draft: Draft) -> bool:
 
 
 def _verdict_on(threads: dict[str, list[Exchange]]) -> Verdict | None:
-    answers = answers_of({**threads})
-    return give_verdict(answers) if len(answers) > 1 else None
+    answers = answers_of(threads)
+    return give_verdict(answers, threads) if len(answers) > 1 else None
 
 
-def read_run_number(query: QueryDict) -> int | None:
-    text = query.get("run", "")
+def read_run_number(query: QueryDict, name: str = "run") -> int | None:
+    text = query.get(name, "")
     return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else None
 
 
@@ -128,12 +187,13 @@ def load_board(access: Access, run_number: int | None = None, inputs: Inputs | N
     inputs = inputs or Inputs(run.inputs if run and is_pinned else session.draft)
     repeat = run if run and run.trials > 1 else None
     threads = load_threads(run) if run and not repeat else {}
-    tallies, series = (tally_run(repeat, inputs.draft.expectation), Series.under_way(repeat)) if repeat else ({}, {})
+    tallies, series = (tally_run(repeat), Series.under_way(repeat)) if repeat else ({}, {})
     lanes = {lane.id: lane for lane in inputs.draft.lanes}
     if is_pinned:
         # A lane can be changed or added, by a retry or a hand-off, after its run began.
         lanes |= {lane_id: thread[-1].lane for lane_id, thread in threads.items()}
     endpoints = list_endpoints(session.owner)
+    tool_runs = list(session.tool_runs.filter(exchange__run=run)) if threads else []
     columns = [
         Column(
             letter=letter,
@@ -142,10 +202,17 @@ def load_board(access: Access, run_number: int | None = None, inputs: Inputs | N
             exchanges=threads.get(lane.id, []),
             tally=tallies.get(lane.id),
             series=series.get(lane.id),
+            is_pinned=is_pinned,
+            tool_runs=_tool_runs_in(threads.get(lane.id, []), tool_runs),
         )
         for letter, lane in zip(ascii_uppercase, lanes.values(), strict=False)
     ]
     return Board(access, run, is_pinned, inputs, columns)
+
+
+def _tool_runs_in(thread: list[Exchange], tool_runs: list[ToolRun]) -> tuple[ToolRun, ...]:
+    ids = {exchange.id for exchange in thread}
+    return tuple(row for row in tool_runs if row.exchange_id in ids)
 
 
 def load_threads(run: Run) -> dict[str, list[Exchange]]:

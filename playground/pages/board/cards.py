@@ -7,6 +7,7 @@ from typing import Any
 
 from playground.base.json_values import flatten
 from playground.pages.conversations.results import ResultBox
+from playground.pages.tool_runs.record import RunOffer, RunRecord
 from playground.runs.models import Exchange
 from playground.runs.progress import Block, Progress
 from translators.decoding.partial_json import parse_prefix
@@ -47,6 +48,9 @@ class Card:
     is_mismatched: bool = False
     # Set on a call that is waiting for its result.
     result: ResultBox | None = None
+    # For a call to an MCP server's tool: its latest run, and the offer of one.
+    tool_run: RunRecord | None = None
+    offer: RunOffer | None = None
 
     @property
     def has_text(self) -> bool:

@@ -5,7 +5,7 @@ from functools import cached_property
 from hashlib import sha256
 
 from playground.pages.conversations.folding import size_of
-from playground.pages.conversations.outline import Outline
+from playground.pages.conversations.history import digest_of
 from playground.sessions.draft import Draft
 
 # Measured against reading the same JSON. A schema is walked in Python, several times.
@@ -18,16 +18,16 @@ class Inputs:
     draft: Draft
 
     @cached_property
-    def outline(self) -> Outline:
-        return Outline.of(self.draft.messages)
+    def history_digest(self) -> str:
+        return digest_of(self.draft.messages)
 
     @cached_property
     def conversation_digest(self) -> bytes:
-        return sha256(self.outline.digest.encode() + self._beside_history).digest()
+        return sha256(self.history_digest.encode() + self._beside_history).digest()
 
     @cached_property
     def digest(self) -> bytes:
-        return sha256(self.outline.digest.encode() + self.draft.model_dump_json(exclude={"messages"}).encode()).digest()
+        return sha256(self.history_digest.encode() + self.draft.model_dump_json(exclude={"messages"}).encode()).digest()
 
     @cached_property
     def reading_cost(self) -> int:

@@ -10,19 +10,21 @@ from django.utils.safestring import SafeString
 
 from playground.pages.board.board import Board
 from playground.pages.board.cards import Card, cards_of
-from playground.pages.board.column import Column, identify
+from playground.pages.board.column import Column, Source, identify
 from playground.pages.conversations.results import NextTurn, Outlook, box_for, outlook_of
 from playground.pages.conversations.transcript import Sent, sent_in
 from playground.pages.lanes.warnings import Warnings, warnings_before_sending
+from playground.pages.tool_runs.record import RunOffer, RunRecord
 from playground.pages.trials.progress import Dot
 from playground.portability.errors import places_in_exchange
 from playground.runs.models import Exchange, State
 from playground.trials.judging import Outcome, judge
 from translators.findings import Finding
+from translators.parts import ToolCall
 from translators.schema.locate import Location
 
 # The failure box already says these.
-_FAILURE_CODES = {"provider-error", "stream-cut"}
+FAILURE_CODES = {"provider-error", "stream-cut"}
 MAX_TURN_FINDINGS = 6
 MAX_REQUEST_FINDINGS = 50
 
@@ -49,8 +51,9 @@ class Turn:
     # Where the history that it sent is from, if that is neither the prompt nor the turn above.
     origin: str
     error_places: tuple[Location, ...]
-    # How it did against the session's expectation.
+    # How it did against its run's expectation.
     outcome: Outcome | None
+    source: Source | None
 
     @property
     def marker(self) -> SafeString:
@@ -60,7 +63,7 @@ class Turn:
     def findings(self) -> list[Finding]:
         """Those of the reply that no card and no failure box shows."""
         findings = self.exchange.reply.findings
-        return [f for f in findings if f.call_id is None and f.code not in _FAILURE_CODES][:MAX_TURN_FINDINGS]
+        return [f for f in findings if f.call_id is None and f.code not in FAILURE_CODES][:MAX_TURN_FINDINGS]
 
     @property
     def refusal_causes(self) -> list[Finding]:
@@ -83,10 +86,11 @@ class LaneView:
         board, column, endpoint = self.board, self.column, self.column.endpoint
         return (
             (board.inputs, board.run and board.run.id, len(board.columns) > 1, self._has_company),
+            (board.expectation, board.takes_requests),
             (column.letter, column.lane, endpoint.label, endpoint.problem, endpoint.host, self.warnings),
             (column.state, column.tally, column.series and column.series.is_paused, self._scale_ms),
             [identify(exchange) for exchange in column.exchanges],
-            (self._requests, self._origin, self._outlook),
+            (self._requests, self._origin, self._outlook, self._tools_state),
         )
 
     @cached_property
@@ -126,6 +130,13 @@ class LaneView:
         return self.column.id in awaiting and len(awaiting) > 1
 
     @cached_property
+    def _tools_state(self) -> tuple[object, ...]:
+        last = self.board.open_turn(self.column)
+        sources = (self.board.sources.get(call.name) for call in last.reply.tool_calls) if last else ()
+        approvals = (source and (source.id, source.is_allowed) for source in sources)
+        return (*approvals, *((row.id, row.ending) for row in self.column.tool_runs))
+
+    @cached_property
     def _requests(self) -> list[Request]:
         board, exchanges = self.board, self.column.exchanges
         meanwhile = Request(has_tools=any(entry.enabled for entry in board.draft.tools))
@@ -146,9 +157,9 @@ class LaneView:
             return Outlook()
         target, went_on = column.endpoint.target_for(column.lane), len(column.exchanges) > 1
         return board.budget.afford(
-            ("outlook", identify(exchange), board.inputs.digest, column.endpoint.host),
+            ("outlook", identify(exchange), board.inputs.digest, column.endpoint.host, self._tools_state),
             board.inputs.reading_cost,
-            partial(outlook_of, exchange, board.draft, target, went_on=went_on),
+            partial(outlook_of, exchange, board.draft, target, board.sources, went_on=went_on),
             Outlook(),
         )
 
@@ -164,23 +175,33 @@ class LaneView:
                     return f"Taken over from {column.letter}, {exchange.lane.model} ({exchange.lane.dialect})"
         return f"Taken over from {sent.last_author}" if parent_id and sent.last_author else "An edited history"
 
+    def _with_answer(self, exchange: Exchange, card: Card, call: ToolCall) -> Card:
+        if rows := [row for row in self.column.tool_runs if row.exchange_id == exchange.id]:
+            latest = {row.position: RunRecord(row) for row in rows}
+            card = replace(card, tool_run=latest.get(exchange.reply.tool_calls.index(call)))
+        if exchange != self.board.open_turn(self.column):
+            return card
+        source = self.board.sources.get(call.name)
+        offer = RunOffer.of(exchange, call, source) if source else None
+        return replace(card, result=box_for(exchange, call, self.board.draft, rows), offer=offer)
+
     def _turn(self, exchange: Exchange, request: Request) -> Turn:
-        draft, exchanges = self.board.draft, self.column.exchanges
+        exchanges = self.column.exchanges
         cards = [] if exchange.is_active else cards_of(exchange.progress, exchange, has_tools=request.has_tools)
         if exchange.mismatch:
             cards = [replace(card, is_mismatched=True) for card in cards]
-        if exchange == self.board.open_turn(self.column):
-            cards = [replace(card, result=box_for(exchange, card.call, draft)) if card.call else card for card in cards]
+        cards = [self._with_answer(exchange, card, card.call) if card.call else card for card in cards]
         # The sidebar shows the prompt. It is repeated once there are more turns, as a place to branch from.
         is_shown_already = request.sent and request.sent.is_prompt and len(exchanges) == 1
-        is_judged = draft.expectation and exchange.state == State.DONE and not exchange.parent_id
+        is_judged = self.board.expectation and exchange.state == State.DONE and not exchange.parent_id
         return Turn(
             exchange=exchange,
             cards=cards,
             sent=None if is_shown_already else request.sent,
             origin=self._origin if exchange == exchanges[0] else "",
             error_places=request.error_places,
-            outcome=judge(exchange, draft.expectation) if is_judged else None,
+            outcome=judge(exchange, self.board.expectation) if is_judged else None,
+            source=self.column.source_of(exchange.lane, "" if exchange.is_pasted else exchange.connection_label),
         )
 
 

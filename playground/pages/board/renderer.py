@@ -36,7 +36,12 @@ from playground.runs.progress import Block
 logger = logging.getLogger(__name__)
 
 # Each template has one root element with this id.
-SECTIONS = {"run-bar": "runs/_run_bar.html", "trial-bar": "trials/_trial_bar.html"}
+SECTIONS = {
+    "run-bar": "runs/_run_bar.html",
+    "trial-bar": "trials/_trial_bar.html",
+    "in-flight": "runs/_in_flight.html",
+    "session-heading": "sessions/_heading.html",
+}
 # Postponed work waits this long after an edit, so that it is not begun for every word that is typed.
 PAUSE_S = 0.3
 # Stored bytes are decoded on the event loop, this many at a time.

@@ -32,7 +32,7 @@ def compare(request: HttpRequest, access: Access, number: int, other: int | None
     runs = [board.run for board in boards if board.run]
     context: dict[str, Any] = {"runs": runs, "number": number}
     if any(run.trials > 1 for run in runs):
-        context["rates"] = _rates(access, boards)
+        context["rates"] = _rates(boards)
     else:
         context |= _table(boards)
     if len(runs) > 1:
@@ -42,11 +42,12 @@ def compare(request: HttpRequest, access: Access, number: int, other: int | None
 
 
 def _table(boards: list[Board]) -> dict[str, Any]:
-    answers = answers_of({
+    threads = {
         f"{board.run.number if board.run and len(boards) > 1 else ''}{column.letter}": column.exchanges
         for board in boards
         for column in board.columns
-    })  # fmt: skip
+    }
+    answers = answers_of(threads)
     labels, sections, room = [answer.label for answer in answers], [], MAX_ROWS
     for slot in align(answers):
         if room <= 0:
@@ -59,7 +60,7 @@ def _table(boards: list[Board]) -> dict[str, Any]:
     is_running = any(answer.last.is_active for answer in answers)
     return {
         "answers": answers,
-        "verdict": give_verdict(answers) if len(answers) > 1 and not is_running else None,
+        "verdict": give_verdict(answers, threads) if len(answers) > 1 and not is_running else None,
         "sections": sections,
         "is_cut": room < 0,
         "times": _bars(answers, {"First token": "first_token_ms", "Total time": "duration_ms"}),
@@ -74,15 +75,17 @@ def _bars(answers: list[Answer], measures: dict[str, str]) -> dict[str, list[Bar
     return {name: [Bar(value, round(100 * (value or 0) / top, 1)) for value in row] for name, row in values.items()}
 
 
-def _rates(access: Access, boards: list[Board]) -> list[dict[str, Any]]:
-    """Each lane's tallies, run by run. All are judged by one expectation, or the rates could not be compared."""
-    expectation = access.session.draft.expectation or boards[-1].draft.expectation
-    tallies = [tally_run(board.run, expectation) for board in boards if board.run]
+def _rates(boards: list[Board]) -> list[dict[str, Any]]:
+    """Each lane's tallies, run by run. Rates that were judged by different expectations cannot be compared."""
+    tallies = [tally_run(board.run) for board in boards if board.run]
+    is_one_measure = all(board.expectation == boards[0].expectation for board in boards)
     columns = {column.lane.id: column for board in boards for column in board.columns}
     rates = []
     for lane_id, column in columns.items():
         row = [each.get(lane_id) for each in tallies]
-        rates.append({"column": column, "tallies": row, "change": _describe_change(row)})
+        change = _describe_change(row) if is_one_measure else ("Not comparable: the expectations differ", "plain")
+        sources = [tally and column.source_of(tally.lane, tally.connection_label) for tally in row]
+        rates.append({"column": column, "tallies": list(zip(row, sources, strict=True)), "change": change})
     return rates
 
 

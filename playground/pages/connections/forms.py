@@ -2,27 +2,23 @@
 
 import re
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
 
-import httpx
 from django import forms
 from django.contrib.auth.models import User
 
 from playground.accounts.roles import is_admin
+from playground.connections.base_urls import MAX_URL_LENGTH, fault_in_base_url
 from playground.connections.models import Connection, Credentials
+from playground.pages.support.headers import HeadersField
 from translators.providers import PROVIDERS, origin_of
-from translators.redaction import redact_url
-
-_HEADER_LINE = re.compile(r"([A-Za-z0-9!#$%&'*+.^_`|~-]+)\s*:\s*([ -~]+)")
-_TRANSPORT_HEADERS = {"host", "content-length", "transfer-encoding", "connection", "accept-encoding"}
 
 
 class ConnectionForm(forms.Form):
     provider = forms.ChoiceField(choices=[(row.id, row.label) for row in PROVIDERS.values()])
     name = forms.CharField(max_length=80, required=False)
-    base_url = forms.CharField(max_length=500, required=False)
+    base_url = forms.CharField(max_length=MAX_URL_LENGTH, required=False)
     key = forms.CharField(max_length=8000, required=False)
-    headers = forms.CharField(max_length=8000, required=False)
+    headers = HeadersField()
     forget_credentials = forms.BooleanField(required=False)
     is_team = forms.BooleanField(required=False)
 
@@ -35,17 +31,8 @@ class ConnectionForm(forms.Form):
     def clean_base_url(self) -> str:
         provider = PROVIDERS.get(self.cleaned_data.get("provider", ""))
         url: str = self.cleaned_data["base_url"] or (provider.base_url if provider else "")
-        if placeholder := re.search(r"\{\w+\}", url):
-            raise forms.ValidationError(f"Enter {url} with your own value in place of {placeholder[0]}.")
-        try:
-            parts = httpx.URL(url)
-            fits = parts.scheme in {"http", "https"} and parts.host and urlsplit(url).port != 0 and " " not in url
-        except (httpx.InvalidURL, ValueError):
-            fits = False
-        if not fits:
-            raise forms.ValidationError("Enter an http:// or https:// address, such as http://localhost:8080/v1.")
-        if parts.userinfo or parse_qsl(urlsplit(redact_url(url)).query) != parse_qsl(urlsplit(url).query):
-            raise forms.ValidationError("The address is shown on pages, so put its credential in the key field.")
+        if fault := fault_in_base_url(url, place_for_key="the key field"):
+            raise forms.ValidationError(fault)
         return url
 
     def clean_key(self) -> str:
@@ -53,18 +40,6 @@ class ConnectionForm(forms.Form):
         if stray := re.search(r"[^!-~]", key):
             raise forms.ValidationError(f"Character {stray.start() + 1} is a space or not ASCII. Copy the key again.")
         return key
-
-    def clean_headers(self) -> dict[str, str]:
-        headers = {}
-        for number, line in enumerate(self.cleaned_data["headers"].splitlines(), 1):
-            if not line.strip():
-                continue
-            if not (match := _HEADER_LINE.fullmatch(line.strip())):
-                raise forms.ValidationError(f"Line {number} is not of the form Name: value, in ASCII.")
-            if match[1].lower() in _TRANSPORT_HEADERS:
-                raise forms.ValidationError(f"Line {number}: {match[1]} is set by Toolwire and cannot be changed.")
-            headers[match[1].lower()] = match[2]
-        return headers
 
     def clean_is_team(self) -> bool:
         if self.cleaned_data["is_team"] and not is_admin(self.user):

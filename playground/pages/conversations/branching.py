@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -15,23 +16,28 @@ from playground.connections.endpoints import list_endpoints
 from playground.engine.planning import Job, check_lane_is_idle, plan_exchange
 from playground.engine.starting import start_job
 from playground.engine.turns import check_can_go_on, history_after, voided_reasoning, with_current_inputs
+from playground.pages.conversations.attaching import read_attached
 from playground.pages.conversations.destination import Destination, read_destination
 from playground.pages.conversations.folding import is_long
 from playground.pages.conversations.hand_off_changes import changes_in, other_findings
+from playground.pages.conversations.held_files import HeldFiles
+from playground.pages.conversations.history import History
 from playground.pages.conversations.history_editor import HistoryEditor
-from playground.pages.conversations.history_form import read_branch_history, write_pieces
+from playground.pages.conversations.history_form import read_posted_history, write_pieces
+from playground.pages.conversations.pictures import address_in_turn
 from playground.pages.conversations.prompt import press_button
 from playground.pages.conversations.results import typed_history
 from playground.pages.conversations.transcript import Transcript, leads_to, transcript_of, whole_history
 from playground.pages.lanes.views import add_lane
-from playground.pages.support.editing import editing
+from playground.pages.support.editing import check_is_shown, editing
 from playground.pages.support.guards import owner_reads, owner_writes, viewer_reads
 from playground.pages.support.panels import close_panel, fill_panel, show_panel
 from playground.pages.support.responses import partial, respond
+from playground.runs.files import digest_of_picture, media_in
 from playground.runs.models import Exchange, State
 from playground.sessions.examples import user_says
 from translators.conversation import Message
-from translators.parts import Text
+from translators.parts import Media, Text
 from translators.requests import encode_request
 from translators.requests.pairing import Place
 
@@ -39,13 +45,24 @@ _DIALOG = "conversations/_fork.html"
 MAX_BRANCHES_SHOWN = 20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class BranchEditor(HistoryEditor):
-    source: Sequence[Message] = ()
+    source: Sequence[Message]
+    source_id: int
+    held: HeldFiles
 
     @property
     def carried(self) -> dict[str, str]:
-        return {"pieces": write_pieces(self.messages, self.source)}
+        return {"pieces": write_pieces(self.messages, self.source, self.held)}
+
+    def address_of(self, media: Media) -> str:
+        if id(media) in self._sent_before:
+            return address_in_turn(self.source_id, digest_of_picture(media))
+        return self.held.address_of(media)
+
+    @cached_property
+    def _sent_before(self) -> set[int]:
+        return set(map(id, media_in(self.source)))
 
 
 @dataclass(frozen=True)
@@ -110,15 +127,29 @@ def _editor(
     source: Exchange,
     messages: Sequence[Message],
     focus: Place | None = None,
-    opened: Collection[int] = (),
+    shown: Collection[str] = (),
 ) -> HistoryEditor:
     url, unfold_url = (reverse(name, args=[access.key, source.id]) for name in ("branch-preview", "branch-unfold"))
-    return BranchEditor("branch-history", url, unfold_url, messages, focus, opened, _source_history(source))
+    return BranchEditor(
+        "branch-history",
+        url,
+        unfold_url,
+        History.of(messages),
+        focus,
+        shown,
+        source=_source_history(source),
+        source_id=source.id,
+        held=HeldFiles(access.session),
+    )
 
 
 def _source_history(source: Exchange) -> Sequence[Message]:
     """What the form may refer to. A reply that is not whole can still change, and is never sent on."""
     return history_after(source) if source.state == State.DONE else source.conversation.messages
+
+
+def _posted_history(request: HttpRequest, access: Access, source: Exchange) -> History:
+    return read_posted_history(request.POST, _source_history(source), HeldFiles(access.session))
 
 
 @owner_reads
@@ -146,7 +177,7 @@ def _hand_off_context(request: HttpRequest, access: Access, exchange_id: int) ->
     # Without a whole reply, the other target gets what this one was sent: a fallback.
     messages, focus = source.conversation.messages, None
     if source.state == State.DONE:
-        messages = typed_history(source, request.POST, access.session.draft)
+        messages = typed_history(source, request.POST, access.session)
         if messages[-1].role == "assistant":
             messages, focus = (*messages, *user_says("")), (len(messages), 0)
     branch = Branch.read(access, source, messages, QueryDict())
@@ -156,11 +187,13 @@ def _hand_off_context(request: HttpRequest, access: Access, exchange_id: int) ->
 @owner_writes
 def preview(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
     source = find_exchange(access, exchange_id)
-    posted = read_branch_history(request.POST, _source_history(source))
-    focus = press_button(request, posted, access.session.draft)
+    posted = _posted_history(request, access, source)
+    files = read_attached(request.POST.get("files", ""), HeldFiles(access.session))
+    focus = press_button(request, posted, access.session.draft, files)
     branch = Branch.read(access, source, posted.messages, request.POST)
-    context, editor = branch.context() | branch.changes(), _editor(access, source, posted.messages, focus, posted.shown)
-    updates = [editor.redraw()] if "action" in request.POST else editor.update_problems(posted)
+    context = branch.context() | branch.changes()
+    editor = _editor(access, source, posted.messages, focus, posted.renumber(request.POST.getlist("shown")))
+    updates = [editor.redraw()] if "action" in request.POST else editor.update_problems()
     if branch.destination.shape != request.POST.get("shape"):
         updates.append(partial("fork-target", render_to_string("conversations/_target.html", context), "outerHTML"))
     outcome = render_to_string("conversations/_crossing.html", context)
@@ -170,18 +203,17 @@ def preview(request: HttpRequest, access: Access, exchange_id: int) -> HttpRespo
 @owner_writes
 def unfold(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
     source = find_exchange(access, exchange_id)
-    posted = read_branch_history(request.POST, _source_history(source))
-    return respond(_editor(access, source, posted.messages).unfold(request.GET, posted))
+    posted = _posted_history(request, access, source)
+    return respond(_editor(access, source, posted.messages).unfold(request.GET))
 
 
 @owner_writes
 def send(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
     source = find_exchange(access, exchange_id)
     try:
-        messages = read_branch_history(request.POST, _source_history(source)).messages
+        messages = _posted_history(request, access, source).messages
         job = _plan(request, Branch.read(access, source, messages, request.POST))
     except Refusal as refusal:
-        # A notice would lie behind the dialog.
         return respond(partial("fork-error", str(refusal), "innerHTML"))
     start_job(job)
     return respond(close_panel("dialog"))
@@ -191,9 +223,11 @@ def _plan(request: HttpRequest, branch: Branch) -> Job:
     if branch.awaits_message:
         raise Refusal("The last message is empty. Type it, or remove it.")
     check_can_go_on(branch.source.run, branch.messages)
+    check_is_shown(request, branch.access)
     if not branch.destination.is_new:
         return branch.plan()
     with editing(request, branch.access) as draft:
+        check_is_shown(request, branch.access)
         add_lane(draft, branch.destination.lane)
         return branch.plan()
 

@@ -10,6 +10,7 @@ from playground.engine.planning import Job, check_lane_is_idle, plan_exchange
 from playground.engine.starting import start_job
 from playground.engine.turns import check_can_go_on, with_current_inputs
 from playground.pages.conversations.results import typed_history
+from playground.pages.support.editing import check_is_shown
 from playground.pages.support.guards import owner_writes
 from playground.pages.support.responses import notice, respond
 from playground.runs.models import Exchange, State
@@ -17,6 +18,7 @@ from playground.runs.models import Exchange, State
 
 @owner_writes
 def continue_lane(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
+    check_is_shown(request, access)
     start_job(_plan_next(request, access, find_exchange(access, exchange_id)))
     return respond()
 
@@ -24,6 +26,7 @@ def continue_lane(request: HttpRequest, access: Access, exchange_id: int) -> Htt
 @owner_writes
 def continue_all(request: HttpRequest, access: Access) -> HttpResponse:
     """One lane that cannot go on does not hold up the others."""
+    check_is_shown(request, access)
     posted = [int(text) for text in request.POST.getlist("exchange") if text.isdecimal() and len(text) < 16]
     refusals = []
     for exchange in Exchange.objects.filter(id__in=posted, run__session=access.session).order_by("id"):
@@ -39,7 +42,7 @@ def _plan_next(request: HttpRequest, access: Access, last: Exchange) -> Job:
     draft, run = access.session.draft, last.run
     if last.state != State.DONE:
         raise Refusal("This turn has no whole reply to answer. Retry it, or continue in another lane.")
-    messages = typed_history(last, request.POST, draft)
+    messages = typed_history(last, request.POST, access.session)
     if messages[-1].role == "assistant":
         raise Refusal("There is no call to answer. Type a message first.")
     check_can_go_on(run, messages)

@@ -9,7 +9,7 @@ from playground.base.ids import new_short_id
 from playground.base.limits import MAX_LANES
 from playground.base.refusal import Refusal
 from playground.connections.endpoints import Endpoint, endpoint_of
-from playground.pages.lanes.forms import known_models, point_at
+from playground.connections.lanes import known_models, point_at
 from playground.sessions.draft import Draft, Lane
 from translators.registry import DIALECTS
 from translators.specification import Dialect

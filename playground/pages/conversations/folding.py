@@ -10,9 +10,9 @@ from itertools import groupby
 from django.http import QueryDict
 
 from playground.base.refusal import Refusal
+from playground.runs.files import media_in
+from playground.runs.lines import text_of
 from translators.conversation import Message
-from translators.parts import Native, Part, ToolCall, ToolResult
-from translators.request_codec.wire import as_text
 
 PAGE_ENTRIES = 20
 LAST_ENTRIES = 8
@@ -29,18 +29,11 @@ SYSTEM = "system"
 OUT_OF_DATE = "This form is out of date. Reload the page and try again."
 
 
-def text_of(part: Part) -> str:
-    if isinstance(part, ToolCall):
-        return part.arguments_text or ("" if part.arguments is None else as_text(part.arguments))
-    if isinstance(part, ToolResult):
-        return as_text(part.content)
-    return "" if isinstance(part, Native) else part.text
-
-
 def size_of(messages: Sequence[Message]) -> int:
     """Roughly the length of their JSON."""
     parts = (part for message in messages for part in message.parts)
-    return sum(_PART_JSON_CHARACTERS + len(text_of(part)) + len(str(part.opaque or "")) for part in parts)
+    said = sum(_PART_JSON_CHARACTERS + len(text_of(part)) + len(str(part.opaque or "")) for part in parts)
+    return said + sum(len(media.data) for media in media_in(messages))
 
 
 def is_long(messages: Sequence[Message]) -> bool:

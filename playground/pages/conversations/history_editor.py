@@ -1,24 +1,26 @@
 """What the editor of a history shows. The sidebar has one, and a branch has another."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar
 
 from django.http import QueryDict
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
-from playground.base.refusal import Refusal
-from playground.engine.result_content import content_note, json_problem
-from playground.pages.conversations.folding import Fold, FoldedText, Folding, text_of
-from playground.pages.conversations.history_form import PostedHistory, field_name, read_field_name
+from playground.engine.result_content import content_note, json_problem, read_mcp_text
+from playground.pages.conversations.attaching import MAX_FILE_MEGABYTES
+from playground.pages.conversations.folding import Fold, FoldedText, Folding
+from playground.pages.conversations.history import History, field_name
+from playground.pages.conversations.history_form import wire_ids
 from playground.pages.support.responses import partial
+from playground.runs.files import MAX_SHOWN_FILES, ShownFile, digest_of_picture, is_picture, media_of
+from playground.runs.lines import text_of
 from translators.conversation import Message
-from translators.parts import Part, ToolCall, ToolResult
+from translators.parts import Media, Part, ToolCall, ToolResult
 from translators.requests.pairing import Pairing, Place, pair_results
 from translators.requests.signatures import is_signed
-
-_CHANGED = "Another tab has changed this history. Reload the page to open more of it."
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,34 @@ class PartFields:
     # As the buttons' actions spell it.
     place: str
     text: str
+    call_id: str | None
     # Stands in for the field of a long text.
     folded: FoldedText | None
     problems: list[str]
     lacks_result: bool
     has_focus: bool
+    # Whether a result's text is the JSON of an MCP result.
+    is_packed: bool
+    address_of: Callable[[Media], str]
+
+    @property
+    def files(self) -> list[tuple[ShownFile, str]]:
+        """Each with the action that removes it."""
+        return [
+            (
+                ShownFile.of(media, self.address_of(media) if is_picture(media) else ""),
+                f"remove {self.place}" if media is self.part else f"detach {self.place} {index}",
+            )
+            for index, media in enumerate(media_of(self.part)[:MAX_SHOWN_FILES])
+        ]
+
+    @property
+    def more_files(self) -> int:
+        return len(media_of(self.part)[MAX_SHOWN_FILES:])
+
+    @property
+    def attach_action(self) -> str:
+        return f"attach {self.place}"
 
     @property
     def is_signed(self) -> bool:
@@ -43,6 +68,7 @@ class PartFields:
 @dataclass(frozen=True)
 class Entry:
     index: int
+    key: int
     message: Message
     fields: list[PartFields]
     is_last: bool
@@ -50,6 +76,10 @@ class Entry:
     @property
     def number(self) -> int:
         return self.index + 1
+
+    @property
+    def attach_action(self) -> str:
+        return f"attach {self.key}"
 
 
 @dataclass(frozen=True)
@@ -59,20 +89,34 @@ class HistoryEditor:
     # Where its buttons post.
     url: str
     unfold_url: str
-    messages: Sequence[Message]
+    history: History
     focus: Place | None = None
-    # Entries that are drawn although they are old.
-    opened: Collection[int] = ()
+    # The keys of entries that are drawn although they are old.
+    shown: Collection[str] = ()
+    # The names of fields that are drawn although their texts are long, or their entries old.
+    opened: Collection[str] = ()
+    file_limit: ClassVar[int] = MAX_FILE_MEGABYTES
+
+    @property
+    def messages(self) -> Sequence[Message]:
+        return self.history.messages
 
     @property
     def carried(self) -> dict[str, str]:
-        """The hidden fields by which the server knows what the typed ones are laid over."""
-        raise NotImplementedError
+        """Hidden fields that say what the typed ones are laid over, where that is not the saved history."""
+        return {}
 
     @property
     def is_simple(self) -> bool:
-        shapes = [(message.role, [part.type for part in message.parts]) for message in self.messages[:2]]
-        return shapes == [("user", ["text"])]
+        """Whether it is one message from the user: a text, and any files after it."""
+        if [message.role for message in self.messages[:2]] != ["user"]:
+            return False
+        kinds = [part.type for part in self.messages[0].parts]
+        return kinds == ["text", *["media"] * (len(kinds) - 1)]
+
+    def address_of(self, media: Media) -> str:
+        """Where the page loads an image from."""
+        return f"inputs/picture/?digest={digest_of_picture(media)}"
 
     @property
     def folding(self) -> Folding:
@@ -80,32 +124,30 @@ class HistoryEditor:
 
     @cached_property
     def rows(self) -> list[Entry | Fold]:
-        return self._rows(self.folding.lay_out({*self.folding.first_view(), *self.opened, *(self.focus or ())[:1]}))
+        places = (*self.history.places_of(self.opened).values(), *filter(None, [self.focus]))
+        drawn = {*self.folding.first_view(), *self.history.indexes_of(self.shown), *(index for index, _ in places)}
+        return self._rows(self.folding.lay_out(drawn))
 
     def redraw(self) -> SafeString:
         return partial(self.id, self._render("conversations/_history.html"), "outerHTML")
 
-    def update_problems(self, posted: PostedHistory) -> list[SafeString]:
+    def update_problems(self) -> list[SafeString]:
         """Fill or clear the notes beside calls and results. What was typed is never touched."""
-        if posted.is_behind:
-            return [partial(f"{self.id}-behind", self._render("conversations/_behind.html"), "innerHTML")]
         return [
             partial(f"{field.id}-notes", self._render("conversations/_notes.html", field=field))
-            for index in sorted(posted.shown)
+            for index in sorted(self.history.indexes_of(self.shown))
             for field in self._entry(index).fields
             if isinstance(field.part, ToolCall | ToolResult)
         ]
 
-    def unfold(self, query: QueryDict, posted: PostedHistory) -> SafeString:
+    def unfold(self, query: QueryDict) -> SafeString:
         """Draw a page of a fold, or a long text, in its place. The rest of the form is left as it is."""
         if "text" in query:
-            place = read_field_name(query.get("text", ""), self.messages)
-            _check_unmoved([place[0]], posted)
+            place = self.history.place_of(query.get("text", ""))
             field = replace(self._fields(place), folded=None, has_focus=True)
             html = self._render("conversations/_part_text.html", field=field, number=place[0] + 1)
             return partial(self.folding.text_id(field.name), html, "outerHTML")
         span, page = self.folding.read_opening(query)
-        _check_unmoved(page, posted)
         rows = self._rows(self.folding.lay_out(page, span))
         html = self._render("conversations/_entries.html", rows=rows, revealed=page[0])
         return partial(self.folding.fold_id(span), html, "outerHTML")
@@ -116,6 +158,10 @@ class HistoryEditor:
     @cached_property
     def _pairing(self) -> Pairing:
         return pair_results(self.messages)
+
+    @cached_property
+    def _wire_ids(self) -> dict[Place, str]:
+        return wire_ids(self._pairing)
 
     def _rows(self, layout: Iterable[list[int] | Fold]) -> list[Entry | Fold]:
         rows: list[Entry | Fold] = []
@@ -132,10 +178,11 @@ class HistoryEditor:
     def _entry(self, index: int) -> Entry:
         message = self.messages[index]
         fields = [self._fields((index, position)) for position in range(len(message.parts))]
-        return Entry(index, message, fields, is_last=index == len(self.messages) - 1)
+        return Entry(index, self.history.keys[index], message, fields, is_last=index == len(self.messages) - 1)
 
     def _fields(self, place: Place) -> PartFields:
-        part, name, pairing = self.messages[place[0]].parts[place[1]], field_name(place), self._pairing
+        part, key, pairing = self.messages[place[0]].parts[place[1]], self.history.keys[place[0]], self._pairing
+        name = field_name(key, place[1])
         text, problems = text_of(part), []
         if isinstance(part, ToolCall):
             problems = _call_problems(part)
@@ -145,19 +192,16 @@ class HistoryEditor:
             part=part,
             id=f"{self.id}-{name}",
             name=name,
-            place=f"{place[0]} {place[1]}",
+            place=f"{key} {place[1]}",
             text=text,
-            folded=self.folding.fold_text(name, text),
+            call_id=self._wire_ids.get(place),
+            folded=None if f"{name}-text" in self.opened else self.folding.fold_text(name, text),
             problems=[problem for problem in problems if problem],
             lacks_result=place in pairing.calls and place not in pairing.answers,
             has_focus=place == self.focus,
+            is_packed=isinstance(part, ToolResult) and read_mcp_text(text) is not None,
+            address_of=self.address_of,
         )
-
-
-def _check_unmoved(indexes: Iterable[int], posted: PostedHistory) -> None:
-    """New fields are named by their places, which must mean the same as in the rest of the form."""
-    if any(posted.places.get(index) != index for index in indexes):
-        raise Refusal(_CHANGED, status=409)
 
 
 def _is_broken(call: ToolCall) -> bool:

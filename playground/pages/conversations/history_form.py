@@ -1,11 +1,10 @@
-"""Reads a history from its editor, and rearranges it.
+"""The fields of a history's editor.
 
-What was typed is laid over the messages. So whatever has no control (opaque state, attachments, the issuer) survives,
+What was typed is laid over the messages. So whatever has no control (opaque state, files, the issuer) survives,
 and so does an entry that is folded or was not posted. A field that was not touched keeps its exact value.
 """
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,69 +13,110 @@ from pydantic import TypeAdapter, ValidationError
 
 from playground.base.refusal import Refusal
 from playground.engine.result_content import as_typed, json_problem, read_content
-from playground.pages.conversations.folding import OUT_OF_DATE, text_of
-from playground.pages.conversations.outline import Outline, find_entries, read_marks
-from translators.conversation import Message, unused_id
+from playground.pages.conversations.folding import OUT_OF_DATE
+from playground.pages.conversations.held_files import HeldFiles
+from playground.pages.conversations.history import History
+from playground.pages.support.fields import Fields, Texts, save_fields, tick
+from playground.runs.lines import text_of
+from translators.conversation import Message
 from translators.parts import Part, Text, ToolCall, ToolResult
 from translators.request_codec.wire import parse_arguments
-from translators.requests.pairing import Place, pair_results
+from translators.requests.pairing import Pairing, Place, pair_results
 
-_FIELD = re.compile(r"m([0-9]{1,9})-([0-9]{1,9})")
 # A pair stands for the source's entries from one index up to another.
 _Piece = tuple[int, int] | Message
 _PIECES = TypeAdapter(list[_Piece])
 
 
-@dataclass(frozen=True)
-class PostedHistory:
-    messages: list[Message]
-    # From an entry's index in the form to its index in `messages`.
-    places: dict[int, int]
-    # The form's entries that are not folded.
-    shown: set[int]
-    # Whether another tab has changed the history since the form was drawn.
-    is_behind: bool = False
-
-    def place_of(self, index: int) -> int:
-        return _place_of(index, self.places)
-
-    def rearrange(self, action: str, tool_name: str) -> Place:
-        """Apply a button's `verb index position`, and return the part to type in next. New calls use the tool."""
-        verb, *texts = action.split(" ")
-        try:
-            numbers = [abs(int(text)) for text in texts]
-            if numbers and self.is_behind:
-                numbers[0] = self.place_of(numbers[0])
-            return _rearrange(self.messages, verb, numbers, tool_name)
-        except (IndexError, KeyError, ValueError) as error:
-            raise Refusal(OUT_OF_DATE) from error
+def wire_ids(pairing: Pairing) -> dict[Place, str]:
+    """The id that each call and result shows: the provider's own where there is one, as in the inspector."""
+    ids = {place: call.provider_id or call.id for place, call in pairing.calls.items()}
+    calls = _calls_by_result(pairing)
+    return ids | {at: ids[calls[at]] if at in calls else result.call_id for at, result in pairing.results.items()}
 
 
-def field_name(place: Place) -> str:
-    return f"m{place[0]}-{place[1]}"
+def _calls_by_result(pairing: Pairing) -> dict[Place, Place]:
+    return {result: call for call, result in pairing.answers.items()} | pairing.updates
 
 
-def read_field_name(name: str, messages: Sequence[Message]) -> Place:
-    if match := _FIELD.fullmatch(name):
-        index, position = int(match[1]), int(match[2])
-        if index < len(messages) and position < len(messages[index].parts):
-            return index, position
-    raise Refusal(OUT_OF_DATE)
+@dataclass
+class HistoryFields(Fields):
+    history: History
+    # Only the parts that a request is about, since a history can have thousands.
+    places: dict[str, Place]
+
+    @classmethod
+    def posted(cls, history: History, data: QueryDict) -> "HistoryFields":
+        return cls(history, history.places_of(data))
+
+    def texts(self) -> Texts:
+        ids = wire_ids(pair_results(self.history.messages)) if self.places else {}
+        return {
+            f"{name}-{field}": text
+            for name, place in self.places.items()
+            for field, text in _texts_of(self._part(place), ids.get(place)).items()
+        }
+
+    def in_whole_form(self, data: QueryDict) -> Iterable[str]:
+        return [name for name in self.texts() if name in data or name.endswith("-error")]
+
+    def store(self, texts: Texts) -> Texts:
+        shown = self.texts()
+        changed = {name: as_typed(text) for name, text in texts.items() if as_typed(text) != as_typed(shown[name])}
+        ids = {}
+        for name, text in changed.items():
+            stem, _, field = name.rpartition("-")
+            place = self.places[stem]
+            if field == "id":
+                ids[place] = text.strip()
+            else:
+                self.history.put(place, _edited(self._part(place), field, text))
+        if ids:
+            self._store_ids(ids)
+        return {}
+
+    def _store_ids(self, typed: dict[Place, str]) -> None:
+        """Pair the results again by the ids that they show, so that no field changes but those that were typed in."""
+        pairing = pair_results(self.history.messages)
+        shown, calls = wire_ids(pairing) | typed, _calls_by_result(pairing)
+        neutral_ids: dict[str, str] = {}
+        for place in sorted(shown):
+            part = self._part(place)
+            if isinstance(part, ToolCall):
+                if place in typed:
+                    self.history.put(place, part.model_copy(update={"id": typed[place], "provider_id": None}))
+                neutral_ids[shown[place]] = typed.get(place, part.id)
+            elif place in typed or place not in calls or calls[place] in typed:
+                call_id = neutral_ids.get(shown[place], shown[place])
+                self.history.put(place, part.model_copy(update={"call_id": call_id}))
+
+    def _part(self, place: Place) -> Part:
+        return self.history.messages[place[0]].parts[place[1]]
 
 
-def read_prompt_history(data: QueryDict, saved: Sequence[Message]) -> PostedHistory:
-    """The saved history with the form's edits. A form may carry a whole history as `base`, which replaces it."""
-    if "base" in data or "outline" not in data:
-        return read_branch_history(data, ())
-    seen, marks, edited = read_marks(data.get("outline", "")), Outline.of(saved).marks, _posted_entries(data)
-    places = find_entries(seen, marks, edited)
-    is_behind = len(seen) != len(marks) or any(
-        places.get(index) != index or (mark != marks[index] and index not in edited) for index, mark in enumerate(seen)
-    )
-    return _lay_over(list(saved), places, data, is_behind=is_behind)
+def _texts_of(part: Part, wire_id: str | None) -> Texts:
+    if isinstance(part, ToolCall):
+        return {"name": part.name, "id": wire_id or part.id, "text": text_of(part)}
+    if isinstance(part, ToolResult):
+        return {"id": wire_id or part.call_id, "error": tick(part.is_error), "text": text_of(part)}
+    return {"text": part.text} if isinstance(part, Text) else {}
 
 
-def write_pieces(messages: Sequence[Message], source: Sequence[Message]) -> str:
+def _edited(part: Part, field: str, text: str) -> Part:
+    changes: dict[str, Any] = {"text": text}
+    if isinstance(part, ToolResult):
+        if field == "text":
+            return part.with_content(read_content(text))
+        changes = {"is_error": bool(text)}
+    elif field == "name":
+        changes = {"name": text.strip()}
+    elif isinstance(part, ToolCall):
+        is_readable = not (text.strip() and json_problem(text))
+        changes = {"arguments_text": text, "arguments": parse_arguments(text) if is_readable else None}
+    return part.model_copy(update=changes)
+
+
+def write_pieces(messages: Sequence[Message], source: Sequence[Message], held: HeldFiles) -> str:
     """A branch is not stored until it is sent, so its form says how it differs from the history that it came from."""
     indexes = {id(message): index for index, message in enumerate(source)}
     pieces: list[_Piece] = []
@@ -87,11 +127,12 @@ def write_pieces(messages: Sequence[Message], source: Sequence[Message]) -> str:
         elif (index := indexes.get(id(message))) is not None:
             pieces.append((index, index + 1))
         else:
-            pieces.append(message)
+            pieces.append(held.with_tokens(message))
     return _PIECES.dump_json(pieces).decode()
 
 
-def read_branch_history(data: QueryDict, source: Sequence[Message]) -> PostedHistory:
+def read_posted_history(data: QueryDict, source: Sequence[Message], held: HeldFiles) -> History:
+    """The history of a form that carries its own, in `pieces` or whole in `base`, with what was typed."""
     try:
         pieces = _PIECES.validate_json(data.get("base", data.get("pieces", "")))
     except ValidationError as error:
@@ -99,114 +140,21 @@ def read_branch_history(data: QueryDict, source: Sequence[Message]) -> PostedHis
     spans = [piece for piece in pieces if isinstance(piece, tuple)]
     if any(not 0 <= start < stop <= len(source) for start, stop in spans) or sum(b - a for a, b in spans) > len(source):
         raise Refusal(OUT_OF_DATE)
-    messages = [each for piece in pieces for each in (source[slice(*piece)] if isinstance(piece, tuple) else [piece])]
-    return _lay_over(messages, {index: index for index in range(len(messages))}, data, is_behind=False)
+    history = History.of(
+        each
+        for piece in pieces
+        for each in (source[slice(*piece)] if isinstance(piece, tuple) else [held.with_bytes(piece)])
+    )
+    save_fields(_without_untouched_ids(data, history) if "base" in data else data, HistoryFields.posted(history, data))
+    return history
 
 
-def _posted_entries(data: QueryDict) -> set[int]:
-    return {int(match[1]) for match in map(_FIELD.match, data) if match}
-
-
-def _place_of(index: int, places: dict[int, int]) -> int:
-    if index not in places:
-        message = f"Entry {index + 1} was changed or removed in another tab. Copy what you typed, then reload the page."
-        raise Refusal(message, status=409)
-    return places[index]
-
-
-def _lay_over(messages: list[Message], places: dict[int, int], data: QueryDict, *, is_behind: bool) -> PostedHistory:
-    posted = _posted_entries(data)
-    for index in sorted(posted if is_behind else posted & places.keys()):
-        message = messages[_place_of(index, places)]
-        parts = [_edited(part, field_name((index, at)), data) for at, part in enumerate(message.parts)]
-        if parts != list(message.parts):
-            messages[places[index]] = _with_parts(message, parts)
-    listed = {int(text) for text in data.getlist("shown") if text.isdecimal() and len(text) < 10}
-    return PostedHistory(messages, places, (listed | posted) & places.keys(), is_behind)
-
-
-def _edited(part: Part, name: str, data: QueryDict) -> Part:
-    def typed(field: str, shown: str) -> str | None:
-        """None unless the field was changed."""
-        text = as_typed(data.get(f"{name}-{field}", shown))
-        return None if text == as_typed(shown) else text
-
-    changes: dict[str, Any] = {}
-    if isinstance(part, Text) and (text := typed("text", part.text)) is not None:
-        changes["text"] = text
-    if isinstance(part, ToolCall):
-        if (text := typed("name", part.name)) is not None:
-            changes["name"] = text.strip()
-        if (text := typed("id", part.id)) is not None:
-            changes |= {"id": text.strip(), "provider_id": None}
-        if (text := typed("text", text_of(part))) is not None:
-            is_readable = not (text.strip() and json_problem(text))
-            changes |= {"arguments_text": text, "arguments": parse_arguments(text) if is_readable else None}
-    if isinstance(part, ToolResult) and (f"{name}-text" in data or f"{name}-id" in data):
-        changes["is_error"] = f"{name}-error" in data
-        if (text := typed("id", part.call_id)) is not None:
-            changes["call_id"] = text.strip()
-        if (text := typed("text", text_of(part))) is not None:
-            part = part.with_content(read_content(text))
-    return part.model_copy(update=changes)
-
-
-def _rearrange(messages: list[Message], verb: str, numbers: list[int], tool_name: str) -> Place:
-    match verb, numbers:
-        case "user" | "assistant" | "system", []:
-            messages.append(Message.model_validate({"role": verb, "parts": (Text(text=""),)}))
-            return len(messages) - 1, 0
-        case "call", []:
-            return _add_at_end(messages, Message(role="assistant", parts=(_new_call(messages, tool_name),)))
-        case "call", [index]:
-            return _add_part(messages, index, _new_call(messages, tool_name))
-        case "result", []:
-            pairing = pair_results(messages)
-            if unanswered := next((place for place in pairing.calls if place not in pairing.answers), None):
-                return _answer(messages, unanswered)
-            return _add_at_end(messages, Message(role="tool", parts=(ToolResult(call_id=""),)))
-        case "result", [index, position]:
-            return _answer(messages, (index, position))
-        case "up", [index] if index:
-            messages.insert(index - 1, messages.pop(index))
-            return index - 1, 0
-        case "down", [index] if index + 1 < len(messages):
-            messages.insert(index + 1, messages.pop(index))
-            return index + 1, 0
-        case "remove", [index]:
-            del messages[index]
-            return max(index - 1, 0), 0
-        case "remove", [index, position]:
-            parts = list(messages[index].parts)
-            del parts[position]
-            messages[index : index + 1] = [_with_parts(messages[index], parts)] if parts else []
-            return index, max(position - 1, 0)
-    raise ValueError(verb)
-
-
-def _new_call(messages: list[Message], tool_name: str) -> ToolCall:
-    taken = {call.id for call in pair_results(messages).calls.values()}
-    return ToolCall(id=unused_id(f"call_{len(taken) + 1}", taken), name=tool_name, arguments_text="{}", arguments={})
-
-
-def _answer(messages: list[Message], call_place: Place) -> Place:
-    result, index = ToolResult(call_id=pair_results(messages).calls[call_place].id), call_place[0] + 1
-    if index == len(messages) or messages[index].role != "tool":
-        messages.insert(index, Message(role="tool", parts=()))
-    return _add_part(messages, index, result)
-
-
-def _add_at_end(messages: list[Message], message: Message) -> Place:
-    if messages and messages[-1].role == message.role:
-        return _add_part(messages, len(messages) - 1, message.parts[0])
-    messages.append(message)
-    return len(messages) - 1, 0
-
-
-def _add_part(messages: list[Message], index: int, part: Part) -> Place:
-    messages[index] = _with_parts(messages[index], [*messages[index].parts, part])
-    return index, len(messages[index].parts) - 1
-
-
-def _with_parts(message: Message, parts: list[Part]) -> Message:
-    return message.model_copy(update={"parts": tuple(parts)})
+def _without_untouched_ids(data: QueryDict, history: History) -> QueryDict:
+    """A form with a `base` shows the neutral ids."""
+    kept = data.copy()
+    for name, (index, position) in history.places_of(data).items():
+        part = history.messages[index].parts[position]
+        neutral_id = part.id if isinstance(part, ToolCall) else part.call_id if isinstance(part, ToolResult) else None
+        if data.get(f"{name}-id") == neutral_id:
+            kept.pop(f"{name}-id", None)
+    return kept

@@ -1,7 +1,7 @@
 """The read-only sidebar: the inputs of an earlier run, or those of a session that was shared."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -10,12 +10,14 @@ from django.template.loader import render_to_string
 from playground.access.lookup import find_run
 from playground.access.sessions import Access
 from playground.base.refusal import Refusal
-from playground.pages.conversations.folding import SYSTEM, Fold, FoldedText, Folding, read_number, text_of
-from playground.pages.conversations.history_form import field_name, read_field_name
-from playground.pages.conversations.outline import Outline
+from playground.pages.conversations.folding import SYSTEM, Fold, FoldedText, Folding, read_number
+from playground.pages.conversations.history import History, digest_of, field_name
+from playground.pages.conversations.pictures import picture_among
 from playground.pages.support.editing import find_by_id
 from playground.pages.support.guards import viewer_reads
 from playground.pages.support.responses import partial, respond
+from playground.runs.files import MAX_SHOWN_FILES, ShownFile, media_of
+from playground.runs.lines import text_of
 from playground.sessions.draft import Draft, ToolEntry
 from translators.parts import Part
 
@@ -41,6 +43,17 @@ class ShownPart:
     part: Part
     text: str
     folded: FoldedText | None
+    # An image's digest completes it.
+    picture_url: str
+
+    @property
+    def files(self) -> list[ShownFile]:
+        files = map(ShownFile.of, media_of(self.part)[:MAX_SHOWN_FILES])
+        return [replace(file, address=self.picture_url + file.digest) for file in files]
+
+    @property
+    def more_files(self) -> int:
+        return len(media_of(self.part)[MAX_SHOWN_FILES:])
 
     @property
     def is_highlighted(self) -> bool:
@@ -71,10 +84,10 @@ class ShownInputs:
     version: str
 
     @classmethod
-    def of(cls, draft: Draft, run_number: int | None, outline: Outline | None = None) -> "ShownInputs":
+    def of(cls, draft: Draft, run_number: int | None, history_digest: str = "") -> "ShownInputs":
         if run_number is not None:
             return cls(draft, run_number, "run")
-        return cls(draft, None, _version((outline or Outline.of(draft.messages)).digest + draft.system))
+        return cls(draft, None, _version((history_digest or digest_of(draft.messages)) + draft.system))
 
     @property
     def folding(self) -> Folding:
@@ -115,9 +128,9 @@ class ShownInputs:
         return f"inputs/tools/{entry.id}/?{self._query}"
 
     def _entry(self, index: int) -> ShownEntry:
-        message = self.draft.messages[index]
+        message, picture_url = self.draft.messages[index], f"inputs/picture/?{self._query}digest="
         parts = [
-            ShownPart(part, text, self.folding.fold_text(field_name((index, position)), text))
+            ShownPart(part, text, self.folding.fold_text(field_name(index, position), text), picture_url)
             for position, (part, text) in enumerate(zip(message.parts, map(text_of, message.parts), strict=True))
         ]
         return ShownEntry(index, message.role, parts)
@@ -143,6 +156,11 @@ def show_tool(request: HttpRequest, access: Access, entry_id: str) -> HttpRespon
     return HttpResponse(render_to_string("sessions/_tool.html", {"tool": entry.tool}))
 
 
+@viewer_reads
+def picture(request: HttpRequest, access: Access) -> HttpResponse:
+    return picture_among(_chosen_inputs(access, request.GET)[0].messages, request)
+
+
 def _chosen_inputs(access: Access, query: QueryDict) -> tuple[Draft, int | None]:
     if "run" not in query:
         return access.session.draft, None
@@ -153,7 +171,7 @@ def _chosen_inputs(access: Access, query: QueryDict) -> tuple[Draft, int | None]
 def _text_named(name: str, draft: Draft) -> str:
     if name == SYSTEM:
         return draft.system
-    index, position = read_field_name(name, draft.messages)
+    index, position = History.of(draft.messages).place_of(name)
     return text_of(draft.messages[index].parts[position])
 
 

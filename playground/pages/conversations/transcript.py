@@ -10,32 +10,16 @@ from django.template.loader import render_to_string
 from playground.access.lookup import find_exchange
 from playground.access.sessions import Access
 from playground.base.refusal import Refusal
-from playground.engine.result_content import looks_like_json
 from playground.engine.turns import history_after
-from playground.pages.conversations.folding import OUT_OF_DATE, Fold, Folding, text_of
+from playground.pages.conversations.folding import OUT_OF_DATE, Fold, Folding
+from playground.pages.conversations.pictures import with_pictures
 from playground.pages.support.guards import viewer_reads
 from playground.pages.support.responses import partial, respond
+from playground.runs.lines import Line, lines_of, names_of_calls
 from playground.runs.models import Exchange
 from translators.conversation import Message
-from translators.parts import Native, Part, Text, ToolCall, ToolResult
-from translators.requests.signatures import is_signed
 
-# The inspector has the whole of it.
-MAX_LINE_CHARACTERS = 600
 _NAME = re.compile("[a-z]{1,16}")
-
-
-@dataclass(frozen=True)
-class Line:
-    label: str
-    text: str
-    # The tool, for a call or a result.
-    name: str = ""
-    is_error: bool = False
-
-    @property
-    def is_json(self) -> bool:
-        return bool(self.name) and looks_like_json(self.text)
 
 
 Transcript = list[list[Line] | Fold]
@@ -74,7 +58,7 @@ def whole_history(exchange: Exchange) -> Sequence[Message]:
 def transcript_of(exchange: Exchange, name: str, messages: Sequence[Message], start: int = 0) -> Transcript:
     """`messages` begins as the exchange's whole history does. `name` tells its transcripts apart in one page."""
     folding = _folding(exchange, name, messages)
-    return _draw(folding, folding.first_view(start), range(start, len(messages)))
+    return _draw(exchange, folding, folding.first_view(start), range(start, len(messages)))
 
 
 def leads_to(exchange: Exchange, messages: Sequence[Message]) -> bool:
@@ -95,7 +79,9 @@ def show(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse
         return respond(partial(f"x{exchange.id}-branch-lines", html, "innerHTML"))
     folding = _folding(exchange, name, messages)
     span, page = folding.read_opening(request.GET)
-    html = render_to_string("conversations/_lines.html", {"rows": _draw(folding, page, span), "has_focus": True})
+    html = render_to_string(
+        "conversations/_lines.html", {"rows": _draw(exchange, folding, page, span), "has_focus": True}
+    )
     return respond(partial(folding.fold_id(span), html, "outerHTML"))
 
 
@@ -104,29 +90,12 @@ def _folding(exchange: Exchange, name: str, messages: Sequence[Message]) -> Fold
     return Folding(messages, f"x{exchange.id}-{name}", f"turns/{exchange.id}/transcript/?name={name}&")
 
 
-def _draw(folding: Folding, shown: Collection[int], span: range) -> Transcript:
+def _draw(exchange: Exchange, folding: Folding, shown: Collection[int], span: range) -> Transcript:
     messages = folding.messages
-    names = {part.id: part.name for message in messages for part in message.parts if isinstance(part, ToolCall)}
+    names = names_of_calls(messages)
     return [
         run
         if isinstance(run, Fold)
-        else [_line(messages[index].role, part, names) for index in run for part in messages[index].parts]
+        else with_pictures(lines_of((messages[index] for index in run), names), exchange.id)
         for run in folding.lay_out(shown, span)
     ]
-
-
-def _line(role: str, part: Part, names: dict[str, str]) -> Line:
-    if isinstance(part, ToolResult):
-        name = names.get(part.call_id) or part.name or part.call_id
-        return Line("error" if part.is_error else "result", _clip(text_of(part)), name, part.is_error)
-    if isinstance(part, ToolCall):
-        return Line("call", _clip(text_of(part)), part.name)
-    if isinstance(part, Native):
-        return Line(role, "", part.kind)
-    if isinstance(part, Text):
-        return Line(role, _clip(part.text))
-    return Line("signed reasoning" if is_signed(part) else "reasoning", _clip(part.text))
-
-
-def _clip(text: str) -> str:
-    return text if len(text) <= MAX_LINE_CHARACTERS else f"{text[:MAX_LINE_CHARACTERS]}…"

@@ -1,12 +1,28 @@
 from django.urls import include, path
 
-from playground.pages.conversations import branching, continuing, inputs, mock_editor, prompt, transcript
+from playground.pages.conversations import (
+    attaching,
+    branching,
+    continuing,
+    inputs,
+    mock_editor,
+    pictures,
+    prompt,
+    result_previews,
+    transcript,
+)
 
 _IN_SESSION = [
     path("prompt/", prompt.save, name="prompt-save"),
     path("prompt/unfold/", prompt.unfold, name="prompt-unfold"),
     path("inputs/unfold/", inputs.unfold, name="inputs-unfold"),
     path("inputs/tools/<slug:entry_id>/", inputs.show_tool, name="inputs-tool"),
+    path("inputs/picture/", inputs.picture, name="inputs-picture"),
+    path("files/", attaching.attach, name="files-attach"),
+    path("files/picture/", pictures.held, name="held-picture"),
+    path("results/preview/", result_previews.preview, name="result-preview"),
+    path("turns/<int:exchange_id>/picture/", pictures.in_turn, name="turn-picture"),
+    path("turns/<int:exchange_id>/result-text/", result_previews.prefilled_text, name="result-text"),
     path("prompt/tool-choice/", prompt.tool_choice, name="prompt-tool-choice"),
     path("mocks/<slug:entry_id>/", mock_editor.show, name="tool-mock"),
     path("mocks/<slug:entry_id>/save/", mock_editor.save, name="tool-mock-save"),

@@ -1,5 +1,6 @@
 """What an import would bring, for the user to choose from."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from playground.sessions.draft import Draft
@@ -18,6 +19,8 @@ class Candidate:
     findings: list[Finding]
     # The session's tool of the same name.
     namesake: Tool | None
+    # Its name, numbered if it repeats. The page keeps a tick by this while the text changes.
+    key: str
 
     @property
     def notes(self) -> list[Finding]:
@@ -52,7 +55,11 @@ def preview_import(tools: ToolSet, draft: Draft) -> Preview:
     noted: dict[str | None, list[Finding]] = {}
     for finding in tools.findings:
         noted.setdefault(finding.tool, []).append(finding)
-    candidates = [Candidate(tool, _findings(tool, noted.get(tool.name, [])), by_name.get(tool.name)) for tool in tools]
+    candidates, seen = [], Counter[str]()
+    for tool in tools:
+        seen[tool.name] += 1
+        findings = _findings(tool, noted.get(tool.name, []))
+        candidates.append(Candidate(tool, findings, by_name.get(tool.name), f"{seen[tool.name]} {tool.name[:200]}"))
     is_untouched_example = current == [entry.tool for entry in weather_demo().tools]
     return Preview(candidates, noted.get(None, []), len(current), is_untouched_example and len(tools) > 1)
 

@@ -6,6 +6,7 @@ from hashlib import sha256
 
 from django.http import HttpRequest
 
+from playground.mcp.config import is_config
 from translators.limits import MAX_IMPORT_BYTES
 
 
@@ -18,6 +19,10 @@ class Source:
     @property
     def is_blank(self) -> bool:
         return not self.file_name and not self.data.strip()
+
+    @cached_property
+    def is_mcp_config(self) -> bool:
+        return is_config(self.data)
 
     @cached_property
     def digest(self) -> str:

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 
 from playground.access.lookup import find_exchange
@@ -20,6 +21,7 @@ from playground.runs.frame_index import FrameIndex
 from playground.runs.models import Exchange
 from translators.errors import InputError
 from translators.reply import Reply
+from translators.shrinking import Report
 from translators.values import JsonObject
 
 _SNIPPET_ENDINGS = {"sh": "sh", "python": "py", "typescript": "mts"}
@@ -42,7 +44,7 @@ def snippet_of(exchange: Exchange, kind: str) -> str:
 def download(request: HttpRequest, access: Access, exchange_id: int, name: str) -> HttpResponse:
     exchange = find_exchange(access, exchange_id)
     with open_index(exchange) as index:
-        ending, content = _file(index, name)
+        ending, content = _file(index, name, _search_report(access, exchange))
     return _attachment(f"exchange-{exchange.id}-{name}.{ending}", content)
 
 
@@ -55,7 +57,14 @@ def download_frame(request: HttpRequest, access: Access, exchange_id: int, numbe
         return _attachment(f"exchange-{exchange_id}-frame-{number + 1}.{ending}", index.raw(number))
 
 
-def _file(index: FrameIndex, name: str) -> tuple[str, bytes]:
+@viewer_reads
+def download_tool_run(request: HttpRequest, access: Access, exchange_id: int, tool_run_id: int) -> HttpResponse:
+    row = get_object_or_404(find_exchange(access, exchange_id).tool_runs, id=tool_run_id)
+    lines = "".join(f"{message.text}\n" for message in row.outcome.messages)
+    return _attachment(f"exchange-{exchange_id}-tool-run-{row.id}.jsonl", lines.encode())
+
+
+def _file(index: FrameIndex, name: str, search: Report | None) -> tuple[str, bytes]:
     exchange = index.exchange
     match name:
         case "request":
@@ -75,13 +84,19 @@ def _file(index: FrameIndex, name: str) -> tuple[str, bytes]:
         case "archive":
             return "har", write_har([_har_entry(index)])
         case "bug-report":
-            return "md", write_bug_report(index).encode(errors="backslashreplace")
+            return "md", write_bug_report(index, search).encode(errors="backslashreplace")
     if name not in SNIPPET_KINDS:
         raise Http404
     try:
         return _SNIPPET_ENDINGS[SNIPPET_KINDS[name].language], snippet_of(exchange, name).encode()
     except InputError as error:
         raise Refusal(str(error)) from error
+
+
+def _search_report(access: Access, exchange: Exchange) -> Report | None:
+    search = access.session.search
+    is_smallest = search and exchange.run.exchanges.filter(id__lt=exchange.id).count() == search.smallest
+    return search.report if search and is_smallest else None
 
 
 def _json(value: Any) -> bytes:
@@ -94,7 +109,7 @@ def _har_entry(index: FrameIndex) -> HarEntry:
     wait_ms = (index.time_of(0) or 0) if index.frames else total_ms
     remarks = {
         "Simulated by Toolwire: no model was involved.": exchange.lane.simulated,
-        "From a pasted capture: the date is that of pasting, and the timings are unknown.": exchange.is_pasted,
+        "From a pasted capture: the date is that of pasting, and the timings are unknown.": not exchange.is_dated,
         "The response was still arriving.": exchange.is_active,
     }
     return HarEntry(
@@ -105,6 +120,7 @@ def _har_entry(index: FrameIndex) -> HarEntry:
         status=exchange.status,
         response_headers=exchange.response_headers,
         response_body=bytes(index.body) if index.has_response else None,
+        chunks=exchange.chunks,
         wait_ms=wait_ms,
         receive_ms=max(total_ms - wait_ms, 0),
         comment=" ".join(remark for remark, holds in remarks.items() if holds),

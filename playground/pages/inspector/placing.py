@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from string import ascii_uppercase
 
+from django.shortcuts import get_object_or_404
+
 from playground.runs.models import Exchange
 from playground.sessions.models import Session
+from playground.traffic.models import Summary
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,13 @@ class Placing:
 
 def place_exchange(session: Session, exchange: Exchange) -> Placing:
     """Each lane gives its newest thread in the same trial. This exchange's lane gives the newest that holds it."""
+    if session.is_recording:
+        # An app's turns are minutes apart, and may be thousands, so each stands alone.
+        own = Place(exchange.id, "", get_object_or_404(Summary.objects.only("turn"), pk=exchange.id).turn)
+        return Placing(own, [own])
+    if not session.is_playground:
+        own = Place(exchange.id, "", exchange.run.exchanges.filter(id__lte=exchange.id).count())
+        return Placing(own, [own])
     rows = list(exchange.run.exchanges.order_by("id").values_list("id", "parent_id", "lane_id", "trial"))
     parents = {each: parent for each, parent, _, _ in rows}
     lanes = {each: lane_id for each, _, lane_id, _ in rows}

@@ -14,9 +14,9 @@ from playground.pages.inspector.placing import place_exchange
 from playground.pages.inspector.query import read_choice, read_number, read_search
 from playground.pages.inspector.rows import neutral_event, rows_of
 from playground.pages.inspector.search import FILTERS, matching_frames, next_finding, step_from
-from playground.pages.inspector.showing import show_bytes, show_value
 from playground.pages.inspector.timeline import Slot, read_clock
 from playground.pages.support.guards import viewer_reads
+from playground.pages.support.showing import show_bytes, show_value
 from playground.runs.frame_cache import open_index
 from playground.runs.frame_index import FrameIndex
 from translators.values import JsonObject

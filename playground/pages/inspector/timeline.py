@@ -9,7 +9,7 @@ from django.utils import timezone
 from playground.pages.inspector.placing import Place, Placing
 from playground.runs.frame_cache import open_index
 from playground.runs.frame_index import FrameIndex
-from playground.runs.models import Exchange
+from playground.runs.models import Exchange, ToolRun
 from translators import events
 
 STALL_MS = 500
@@ -27,6 +27,8 @@ class Slot:
     exchange: Exchange
     start_ms: float
     end_ms: float
+    # The runs of the tools that its reply called, which come after it.
+    tools: list["Bar"]
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,9 @@ class Clock:
 
     @property
     def total_ms(self) -> float:
-        return max([1.0, *(slot.end_ms for slot in self.slots)])
+        return max(
+            [1.0, *(slot.end_ms for slot in self.slots), *(bar.end_ms for slot in self.slots for bar in slot.tools)]
+        )
 
     @property
     def ticks(self) -> list[float]:
@@ -72,9 +76,11 @@ class Band:
 
 def read_clock(exchange: Exchange, placing: Placing) -> Clock:
     exchanges = exchange.run.exchanges.in_bulk([place.exchange_id for place in placing.all])
-    timed = [each for each in exchanges.values() if each.is_active or each.duration_ms is not None]
+    tool_runs = ToolRun.objects.filter(exchange__in=exchanges)
+    records: list[Exchange | ToolRun] = [*exchanges.values(), *tool_runs]
+    timed = [each for each in records if each.is_active or each.duration_ms is not None]
     timed.sort(key=lambda each: each.started_at)
-    spans: dict[int, tuple[float, float]] = {}
+    spans: dict[Exchange | ToolRun, tuple[float, float]] = {}
     cuts: list[tuple[float, float]] = []
     busy_until = left_out = 0.0
     for each in timed:
@@ -83,10 +89,16 @@ def read_clock(exchange: Exchange, placing: Placing) -> Clock:
             cuts.append((busy_until, start - busy_until))
             left_out, start = left_out + start - busy_until, busy_until
         so_far = (timezone.now() - each.started_at).total_seconds() * 1000
-        spans[each.id] = start, start + (so_far if each.duration_ms is None else each.duration_ms)
-        busy_until = max(busy_until, spans[each.id][1])
-    places = (place for place in placing.all if place.exchange_id in spans)
-    return Clock([Slot(place, exchanges[place.exchange_id], *spans[place.exchange_id]) for place in places], cuts)
+        spans[each] = start, start + (so_far if each.duration_ms is None else each.duration_ms)
+        busy_until = max(busy_until, spans[each][1])
+    tools: dict[int | None, list[Bar]] = {}
+    for row in filter(spans.__contains__, tool_runs):
+        tools.setdefault(row.exchange_id, []).append(Bar("tool", f"Ran {row.tool_name}", *spans[row]))
+    placed = ((place, exchanges.get(place.exchange_id)) for place in placing.all)
+    slots = [
+        Slot(place, each, *spans[each], tools.get(each.id, [])) for place, each in placed if each and each in spans
+    ]
+    return Clock(slots, cuts)
 
 
 def draw_band(slot: Slot) -> Band:

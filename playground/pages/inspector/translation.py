@@ -7,8 +7,8 @@ from typing import Any
 
 from playground.base.json_values import flatten
 from playground.base.raw_text import read_json
-from playground.pages.inspector.marking import MarkedDocument
-from playground.pages.inspector.showing import Shown, show_bytes
+from playground.pages.support.marking import MarkedDocument
+from playground.pages.support.showing import Shown, show_bytes
 from playground.runs.models import Exchange
 from translators.errors import InputError
 from translators.findings import Finding
@@ -46,7 +46,8 @@ def neutral_request(exchange: Exchange) -> JsonObject:
     return {name: list(value) if isinstance(value, tuple) else value for name, value in document.items()}
 
 
-def compare_request(exchange: Exchange, view: str, focus: Finding | None) -> Translation:
+def compare_request(exchange: Exchange, view: str, focus: Finding | None, pointer: str = "") -> Translation:
+    """`pointer` is a place in the body to show, where no finding leads to it."""
     body, encoded = bytes(exchange.request_body), _encode_again(exchange)
     neutral, sent = MarkedDocument(neutral_request(exchange)), MarkedDocument(None)
     with suppress(ValueError):
@@ -60,6 +61,9 @@ def compare_request(exchange: Exchange, view: str, focus: Finding | None) -> Tra
             side.explain(place, finding.severity, finding.message)
             if finding is focus:
                 side.focus = place
+    if pointer:
+        sent.focus = nearest_existing(sent.value, pointer)
+        sent.explain(sent.focus, "error", "The search points here.")
     aliases = list(_aliases(exchange, encoded)) if encoded else []
     if encoded:
         _mark_schemas(exchange, encoded, neutral, sent)

@@ -10,22 +10,25 @@ from playground.access.sessions import Access
 from playground.base.severity import rank, worst_first
 from playground.exports.snippets import SNIPPET_KINDS
 from playground.pages.inspector.downloads import neutral_reply, snippet_of
+from playground.pages.inspector.judgement import miss_of
 from playground.pages.inspector.placing import place_exchange
 from playground.pages.inspector.query import read_choice, read_number, read_search
 from playground.pages.inspector.search import FILTERS
 from playground.pages.inspector.seeking import FRAME_VIEWS, named_frame
-from playground.pages.inspector.showing import MAX_RAW_BYTES, show_value
 from playground.pages.inspector.timeline import STALL_MS, draw_band, read_clock
 from playground.pages.inspector.translation import compare_request
 from playground.pages.support.guards import viewer_reads
 from playground.pages.support.panels import show_panel
 from playground.pages.support.responses import is_htmx, partial, respond
+from playground.pages.support.showing import MAX_RAW_BYTES, show_value
+from playground.pages.tool_runs.record import RunRecord
 from playground.runs.frame_cache import open_index
 from playground.runs.models import Exchange
 from translators.errors import InputError
 
 TABS = ("request", "frames", "reply", "findings", "timeline", "code")
 MAX_LISTED_FINDINGS = 300
+MAX_LISTED_TOOL_RUNS = 30
 
 
 @viewer_reads
@@ -81,6 +84,13 @@ def timeline_tab(request: HttpRequest, access: Access, exchange_id: int) -> Http
 
 
 @viewer_reads
+def tool_runs_tab(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
+    exchange = find_exchange(access, exchange_id)
+    rows = exchange.tool_runs.reverse()[:MAX_LISTED_TOOL_RUNS]
+    return _show(request, access, exchange, "tool_runs", {"records": list(map(RunRecord, rows))[::-1]})
+
+
+@viewer_reads
 def code_tab(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
     exchange = find_exchange(access, exchange_id)
     kind = read_choice(request, "kind", SNIPPET_KINDS)
@@ -100,9 +110,10 @@ def _request(request: HttpRequest, access: Access, exchange: Exchange) -> HttpRe
     if exchange.request_body and not _is_refresh(request):
         focus = next((finding for each, finding in findings if each == number), None)
         findings.sort(key=lambda entry: rank(entry[1]))
+        translation = compare_request(exchange, view, focus, request.GET.get("pointer", ""))
         context |= {
             "focus": focus,
-            "translation": compare_request(exchange, view, focus),
+            "translation": translation,
             "entries": [(each, [finding]) for each, finding in findings[:MAX_LISTED_FINDINGS]],
         }
     return _show(request, access, exchange, "request", context)
@@ -138,13 +149,14 @@ def _show(request: HttpRequest, access: Access, exchange: Exchange, tab: str, ow
         "tabs": TABS,
         "tab": tab,
         "frame_count": frame_count,
+        "tool_run_count": exchange.tool_runs.count(),
         "has_response": has_response,
         "all_findings": findings,
         "is_live": exchange.is_active,
         **own,
     }
     if not _is_refresh(request):
-        return show_panel(request, access, "dock", f"inspector/{tab}.html", context)
+        return show_panel(request, access, "dock", f"inspector/{tab}.html", context | {"miss": miss_of(exchange)})
     parts = ["head", tab] if tab in ("reply", "findings", "timeline") else ["head"]
     rendered = {part: render_to_string(f"inspector/_{part}.html", context, request) for part in parts}
     return respond(*(partial(f"inspector-{part}", html) for part, html in rendered.items()))

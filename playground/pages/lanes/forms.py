@@ -1,13 +1,17 @@
 """A lane's settings. A field with an error keeps its saved value; the others are saved all the same."""
 
 import json
+from dataclasses import dataclass
 from typing import Any
 
 from django import forms
 
 from playground.connections.endpoints import Endpoint
+from playground.connections.lanes import move_lane
+from playground.pages.support.fields import Fields, Texts, clean_fields, tick
+from playground.pages.support.numbers import FractionField, WholeNumberField
 from playground.sessions.draft import Lane
-from playground.simulator import SCENARIOS
+from playground.sessions.models import Session
 from translators.errors import InputError
 from translators.profiles import resolve_profile
 from translators.reading.documents import read_json
@@ -17,9 +21,6 @@ from translators.values import JsonObject
 
 
 class JsonObjectField(forms.CharField):
-    def prepare_value(self, value: Any) -> Any:
-        return (json.dumps(value, indent=2, ensure_ascii=False) if value else "") if isinstance(value, dict) else value
-
     def clean(self, value: Any) -> JsonObject:
         try:
             parsed = read_json(value) if value and value.strip() else {}
@@ -36,8 +37,8 @@ class LaneForm(forms.Form):
     model = forms.CharField(max_length=300, required=False)
     stream = forms.BooleanField(required=False)
     strict = forms.BooleanField(required=False)
-    max_tokens = forms.IntegerField(min_value=1, max_value=100_000_000, required=False)
-    temperature = forms.FloatField(min_value=0, required=False)
+    max_tokens = WholeNumberField(min_value=1, max_value=100_000_000, required=False)
+    temperature = FractionField(min_value=0, required=False)
     reasoning_effort = forms.CharField(max_length=40, required=False, empty_value=None)
     extra_body = JsonObjectField(required=False)
     as_authored = forms.BooleanField(required=False)
@@ -54,7 +55,7 @@ class LaneForm(forms.Form):
     profile_overrides = JsonObjectField(required=False)
 
     def __init__(self, data: Any, lane: Lane, endpoints: dict[str, Endpoint]) -> None:
-        super().__init__(data, initial=lane.model_dump())
+        super().__init__(data)
         self._lane, self._endpoints = lane, endpoints
 
     def clean_connection(self) -> str:
@@ -69,25 +70,28 @@ class LaneForm(forms.Form):
             raise forms.ValidationError(list(problems))
         return overrides
 
-    def changed_lane(self) -> Lane:
-        self.is_valid()
-        lane = self._lane.model_copy(update=self.cleaned_data)
-        return lane if lane.connection == self._lane.connection else point_at(lane, self._endpoints[lane.connection])
+
+@dataclass
+class LaneFields(Fields):
+    session: Session
+    lane: Lane
+    endpoints: dict[str, Endpoint]
+
+    def texts(self) -> Texts:
+        return {name: _as_text(getattr(self.lane, name)) for name in LaneForm.base_fields}
+
+    def store(self, texts: Texts) -> Texts:
+        values, errors = clean_fields(LaneForm(texts, self.lane, self.endpoints))
+        lanes, reference = self.session.draft.lanes, values.pop("connection", self.lane.connection)
+        place = lanes.index(self.lane)
+        self.lane = self.lane.model_copy(update=values)
+        if reference != self.lane.connection:
+            self.lane = move_lane(self.session, self.lane, self.endpoints[reference])
+        lanes[place] = self.lane
+        return errors
 
 
-def point_at(lane: Lane, endpoint: Endpoint) -> Lane:
-    """Move a lane to an endpoint, with a dialect and a model that make sense there."""
-    provider_id = endpoint.provider.id if endpoint.provider else None
-    changes: JsonObject = {"connection": endpoint.reference, "provider": provider_id}
-    if lane.dialect not in endpoint.dialects:
-        changes["dialect"] = endpoint.dialects[0]
-    if lane.provider != provider_id or not lane.model:
-        changes["model"] = next(iter(known_models(endpoint)), "")
-    return lane.model_copy(update=changes)
-
-
-def known_models(endpoint: Endpoint) -> dict[str, str]:
-    """Suggestions that need no request, each with a description if there is one."""
-    if endpoint.provider is None:
-        return {scenario.id: scenario.description for scenario in SCENARIOS.values()}
-    return dict.fromkeys(endpoint.provider.models, "")
+def _as_text(value: object) -> str:
+    if isinstance(value, dict):
+        return json.dumps(value, indent=2, ensure_ascii=False) if value else ""
+    return tick(value) if value is None or isinstance(value, bool) else str(value)

@@ -1,30 +1,47 @@
 """Lanes are changed here, and repainted by the session's websocket."""
 
-from typing import Any
+from typing import Any, Self
 
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.urls import reverse
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from playground.access.sessions import Access
 from playground.base.bus import StopRequested, bus
 from playground.base.ids import new_short_id
 from playground.base.limits import MAX_LANES
 from playground.base.refusal import Refusal
-from playground.connections.endpoints import endpoint_of, list_endpoints
+from playground.connections.endpoints import SAVED, editable_connections, endpoint_of, list_endpoints
+from playground.connections.lanes import follow_connections, known_models, point_at
 from playground.connections.probing import list_models
 from playground.engine.engine import engine
 from playground.engine.planning import draft_exchange
-from playground.pages.lanes.forms import LaneForm, known_models, point_at
+from playground.pages.lanes.forms import LaneFields
 from playground.pages.support.editing import editing, find_by_id
+from playground.pages.support.fields import save_fields
 from playground.pages.support.guards import owner_reads, owner_writes
 from playground.pages.support.panels import close_panel, fill_panel, show_panel
-from playground.pages.support.responses import field_errors, partial, respond
+from playground.pages.support.responses import partial, respond
 from playground.sessions.draft import SIMULATOR, Draft, Lane
 from translators.json_text import load_json
+from translators.providers import PROVIDERS
 from translators.registry import DIALECTS
 
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+
+
+class Removal(BaseModel):
+    """All that Undo needs. The page holds it, as it does a deleted tool."""
+
+    lane: Lane
+    position: int = Field(ge=0, le=MAX_LANES)
+
+    @model_validator(mode="after")
+    def _can_be_sent(self) -> Self:
+        if self.lane.dialect not in DIALECTS or self.lane.provider not in (None, *PROVIDERS):
+            raise ValueError("Unknown dialect or provider")
+        return self
 
 
 def add_lane(draft: Draft, lane: Lane, position: int = MAX_LANES) -> None:
@@ -58,9 +75,25 @@ def clone(request: HttpRequest, access: Access, lane_id: str) -> HttpResponse:
 @owner_writes
 def remove(request: HttpRequest, access: Access, lane_id: str) -> HttpResponse:
     with editing(request, access) as draft:
-        draft.lanes.remove(find_by_id(draft.lanes, lane_id))
+        lane = find_by_id(draft.lanes, lane_id)
+        removal = Removal(lane=lane, position=draft.lanes.index(lane))
+        draft.lanes.remove(lane)
     bus.publish(StopRequested(access.session.id, lane_id=lane_id))
-    return respond(close_panel("dock"))
+    undo = render_to_string("lanes/_undo.html", {"access": access, "removal": removal})
+    return respond(close_panel("dock"), partial("lanes-undo", undo, "beforeend"))
+
+
+@owner_writes
+def restore(request: HttpRequest, access: Access) -> HttpResponse:
+    try:
+        removal = Removal.model_validate_json(request.POST.get("removal", ""))
+    except ValidationError as error:
+        raise Refusal("That is not a removed lane, so it cannot be restored.") from error
+    with editing(request, access) as draft:
+        if draft.find_lane(removal.lane.id) is None:
+            add_lane(draft, removal.lane, removal.position)
+            follow_connections(draft, list_endpoints(access.session.owner))
+    return respond(partial(f"lane-undo-{removal.lane.id}", "", "delete"))
 
 
 @owner_reads
@@ -79,13 +112,20 @@ def preview(request: HttpRequest, access: Access, lane_id: str) -> HttpResponse:
 def save(request: HttpRequest, access: Access, lane_id: str) -> HttpResponse:
     with editing(request, access) as draft:
         before = find_by_id(draft.lanes, lane_id)
-        form = LaneForm(request.POST, before, list_endpoints(access.session.owner))
-        lane = draft.lanes[draft.lanes.index(before)] = form.changed_lane()
-    updates = field_errors(form)
-    if lane.connection != before.connection:
-        fields = render_to_string("lanes/_target_fields.html", _settings_context(access, lane))
-        updates.append(partial("lane-target", fields, "outerHTML"))
-    return respond(*updates, saved=form.is_valid())
+        fields = LaneFields(access.session, before, list_endpoints(access.session.owner))
+        saving = save_fields(request.POST, fields)
+    if fields.lane.connection == before.connection:
+        return saving.respond()
+    html = render_to_string("lanes/_target_fields.html", _form_context(access, fields.lane))
+    return saving.respond(partial("lane-target", html, "outerHTML"))
+
+
+def redraw(access: Access, lane_id: str) -> list[str]:
+    context = _form_context(access, find_by_id(access.session.draft.lanes, lane_id))
+    return [
+        partial(f"lane-form-{lane_id}", render_to_string("lanes/_form.html", context)),
+        partial("lane-settings-letter", context["letter"], "innerHTML"),
+    ]
 
 
 @owner_writes
@@ -93,11 +133,7 @@ def fetch_models(request: HttpRequest, access: Access, lane_id: str) -> HttpResp
     lane = find_by_id(access.session.draft.lanes, lane_id)
     endpoint = endpoint_of(lane, list_endpoints(access.session.owner))
     probe = engine.wait_for(list_models(engine.client, endpoint, lane.dialect))
-    models = dict.fromkeys(probe.models, "") or known_models(endpoint)
-    return respond(
-        partial("lane-models", render_to_string("lanes/_models.html", {"models": models})),
-        partial("lane-probe", render_to_string("connections/_probe.html", {"probe": probe}), "innerHTML"),
-    )
+    return respond(partial("lane-probe", render_to_string("lanes/_models.html", {"probe": probe}), "innerHTML"))
 
 
 def _open_settings(request: HttpRequest, access: Access, lane: Lane) -> str:
@@ -108,14 +144,23 @@ def _open_settings(request: HttpRequest, access: Access, lane: Lane) -> str:
 
 
 def _settings_context(access: Access, lane: Lane) -> dict[str, Any]:
-    draft, endpoints = access.session.draft, list_endpoints(access.session.owner)
-    endpoint = endpoint_of(lane, endpoints)
-    exchange = draft_exchange(lane, draft.conversation(), endpoint)
+    context = _form_context(access, lane)
+    exchange = draft_exchange(lane, access.session.draft.conversation(), context["endpoint"])
+    return context | {"exchange": exchange, "body": load_json(exchange.request_body, non_finite=float)}
+
+
+def _form_context(access: Access, lane: Lane) -> dict[str, Any]:
+    session, draft = access.session, access.session.draft
+    endpoints = list_endpoints(session.owner)
+    endpoint, is_saved = endpoint_of(lane, endpoints), lane.connection.startswith(SAVED)
+    editable = editable_connections(session.owner).filter(id=lane.connection.removeprefix(SAVED))
     return {
         "access": access,
         "lane": lane,
         "letter": chr(ord("A") + draft.lanes.index(lane)),
-        "form": LaneForm(None, lane, endpoints),
+        "texts": LaneFields(session, lane, endpoints).texts(),
+        "own_connection": editable.first() if is_saved else None,
+        "is_at_usual_address": lane.connection in PROVIDERS,
         "endpoint": endpoint,
         "ready": [each for each in endpoints.values() if each.is_set_up or each.provider is None],
         "others": [each for each in endpoints.values() if not each.is_set_up and each.provider],
@@ -124,6 +169,4 @@ def _settings_context(access: Access, lane: Lane) -> dict[str, Any]:
         "other_dialects": [each for each in DIALECTS.values() if each.id not in endpoint.dialects],
         "models": known_models(endpoint),
         "efforts": EFFORTS,
-        "exchange": exchange,
-        "body": load_json(exchange.request_body, non_finite=float),
     }

@@ -7,7 +7,7 @@ from typing import Any
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.http import Http404, QueryDict
 
-from playground.access.sessions import open_session
+from playground.access.sessions import Access, open_session
 from playground.base import database
 from playground.pages.live.room import Room, Subject
 from playground.pages.live.rooms import rooms
@@ -19,7 +19,7 @@ class RoomConsumer(AsyncWebsocketConsumer):
     channel_layer_alias = "none"
     _room: Room | None = None
 
-    def read_subject(self, query: QueryDict) -> Subject:
+    def read_subject(self, access: Access, query: QueryDict) -> Subject:
         raise NotImplementedError
 
     async def connect(self) -> None:
@@ -32,7 +32,7 @@ class RoomConsumer(AsyncWebsocketConsumer):
             await self.close(ACCESS_ENDED)
             return
         self._viewer = Viewer()
-        subject = self.read_subject(QueryDict(scope["query_string"]))
+        subject = self.read_subject(access, QueryDict(scope["query_string"]))
         self._room = rooms.join(self._viewer, scope["user"], access, subject)
         self._pump = asyncio.create_task(self._deliver())
 

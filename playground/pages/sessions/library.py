@@ -1,29 +1,48 @@
 """The list of a user's sessions: open, search, create, rename, duplicate and delete."""
 
-from django.core.paginator import Paginator
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.paginator import Page, Paginator
 from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from playground.access.sessions import Access, sessions_of
+from playground.base.limits import MAX_TITLE_LENGTH
+from playground.base.raw_text import fold_case
 from playground.engine.deleting import delete_session
 from playground.pages.support.editing import editing
+from playground.pages.support.fields import Fields, Texts, save_fields
 from playground.pages.support.guards import owner_writes
-from playground.pages.support.responses import go_to, partial, respond
+from playground.pages.support.responses import go_to, partial
 from playground.pages.support.users import acting_user
 from playground.runs.models import Run
 from playground.sessions import examples
-from playground.sessions.models import MAX_TITLE_LENGTH, Session
+from playground.sessions.models import Kind, Session
+from playground.trials.in_flight import work_in_flight
 
 PAGE_SIZE = 50
 UNTITLED = "Untitled session"
 
 
+@dataclass
+class TitleFields(Fields):
+    session: Session
+
+    def texts(self) -> Texts:
+        return {"title": self.session.title}
+
+    def store(self, texts: Texts) -> Texts:
+        self.session.title = " ".join(texts["title"].replace("\0", "").split())[:MAX_TITLE_LENGTH] or UNTITLED
+        return {}
+
+
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     owner = acting_user(request)
-    latest = sessions_of(request.user).only("id").order_by("-updated_at").first()
+    latest = sessions_of(request.user).filter(kind=Kind.PLAYGROUND).only("id").order_by("-updated_at").first()
     return redirect(latest or Session.objects.create(owner=owner, title="Weather demo", draft=examples.weather_demo()))
 
 
@@ -31,9 +50,14 @@ def home(request: HttpRequest) -> HttpResponse:
 def list_sessions(request: HttpRequest) -> HttpResponse:
     search = request.GET.get("q", "").replace("\0", "").strip()
     last_run = Run.objects.filter(session=OuterRef("id")).order_by("-number").values("number")[:1]
-    sessions = sessions_of(request.user).filter(title__icontains=search).defer("draft").order_by("-updated_at")
-    page = Paginator(sessions.annotate(run_count=Subquery(last_run)), PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "sessions/list.html", {"page": page, "search": search})
+    sessions, wanted = sessions_of(request.user).order_by("-updated_at"), fold_case(search)
+    found = [key for key, title in sessions.values_list("id", "title") if wanted in fold_case(title)]
+    page: Page[Any] = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
+    listed = sessions.filter(id__in=page.object_list).only("title", "updated_at", "kind")
+    page.object_list = list(listed.annotate(run_count=Subquery(last_run)))
+    running = {work.session_id for work in work_in_flight(sessions)}
+    context = {"page": page, "search": search, "running": sessions.filter(id__in=running).only("title")}
+    return render(request, "sessions/list.html", context)
 
 
 @require_POST
@@ -45,9 +69,8 @@ def create(request: HttpRequest) -> HttpResponse:
 @owner_writes
 def rename(request: HttpRequest, access: Access) -> HttpResponse:
     with editing(request, access):
-        title = " ".join(request.POST.get("title", "").replace("\0", "").split())
-        access.session.title = title[:MAX_TITLE_LENGTH] or UNTITLED
-    return respond(partial(f"title-{access.session.id}", access.session.title, "innerHTML"))
+        saving = save_fields(request.POST, TitleFields(access.session))
+    return saving.respond(partial(f"title-{access.session.id}", access.session.title, "innerHTML"))
 
 
 @owner_writes

@@ -5,13 +5,13 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from playground.access.sessions import Access, needs_sign_in
+from playground.base.limits import MAX_TITLE_LENGTH
 from playground.pages.support.guards import viewer_posts, viewer_reads
 from playground.pages.support.panels import show_panel
 from playground.pages.support.responses import go_to
 from playground.pages.support.users import acting_user
 from playground.session_files.packing import pack
 from playground.session_files.restoring import restore
-from playground.sessions.models import MAX_TITLE_LENGTH
 
 SUFFIX = " (fork)"
 

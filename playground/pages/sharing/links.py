@@ -25,6 +25,7 @@ from playground.pages.support.responses import respond
 from playground.runs.credentials import Credential, credentials_in, list_credentials
 from playground.session_files.packing import pack
 from playground.session_files.restoring import freeze
+from playground.sessions.models import Session
 from playground.sharing.models import Link
 
 MAX_LINKS = 50
@@ -35,14 +36,18 @@ LIFETIMES = {
     "week": ("In a week", timedelta(weeks=1)),
     "month": ("In 30 days", timedelta(days=30)),
 }
+USUAL_LIFETIME = "week"
 
 
 @owner_writes
 def share(request: HttpRequest, access: Access) -> HttpResponse:
-    """Show the newest live link, or a new one."""
+    """Show the newest link, a live one if there is any. Only a session that never had a link gets one unasked."""
     # The lock keeps a double click from making two.
     with database.exclusive(f"links {access.session.id}"):
-        link = _links_of(access).filter(snapshot=None).first() or Link.objects.create(session=access.session)
+        link = _links_of(access).filter(snapshot=None).first() or _links_of(access).first()
+        if Session.objects.filter(id=access.session.id, has_had_link=False, links=None).exists():
+            link = _new_link(access, USUAL_LIFETIME)
+            link.save()
     return _show_dialog(request, access, link)
 
 
@@ -53,8 +58,7 @@ def create(request: HttpRequest, access: Access) -> HttpResponse:
         raise Refusal(f"A link's kind is live or snapshot, and its expiry one of: {', '.join(LIFETIMES)}.")
     if _links_of(access).count() >= MAX_LINKS:
         raise Refusal(f"A session can have up to {MAX_LINKS} links. Revoke one first.")
-    lifetime = LIFETIMES[expiry][1]
-    link = Link(session=access.session, expires_at=timezone.now() + lifetime if lifetime else None)
+    link = _new_link(access, expiry)
     if kind == "snapshot":
         freeze(pack(access.session), link)
     else:
@@ -79,6 +83,11 @@ def allow(request: HttpRequest, access: Access, link_id: int) -> HttpResponse:
     return _show_dialog(request, access, link)
 
 
+def _new_link(access: Access, expiry: str) -> Link:
+    lifetime = LIFETIMES[expiry][1]
+    return Link(session=access.session, expires_at=timezone.now() + lifetime if lifetime else None)
+
+
 def _withheld_by(link: Link, access: Access) -> list[Credential]:
     return withheld_credentials(link, link.snapshot or access.session, remembers=True)
 
@@ -89,6 +98,7 @@ def _links_of(access: Access) -> QuerySet[Link]:
 
 def _delete(links: QuerySet[Link]) -> None:
     for link in links:
+        Session.objects.filter(id=link.session_id).update(has_had_link=True)
         if link.snapshot_id:
             delete_session(link.snapshot_id)
         else:
@@ -117,6 +127,7 @@ def _show_dialog(
         "shown_url": urls.get(shown) if shown else None,
         "links": list(urls.items()),
         "lifetimes": {name: label for name, (label, _) in LIFETIMES.items()},
+        "usual_lifetime": USUAL_LIFETIME,
         "is_loopback": is_loopback(urlsplit(site).hostname or ""),
     }
     return respond(fill_panel("dialog", render_to_string("sharing/_dialog.html", context, request)))

@@ -1,18 +1,14 @@
 """The outermost check: other machines stay out of local mode, and other web pages stay out of both modes."""
 
-from collections.abc import Awaitable, Callable, MutableMapping
+from collections.abc import Awaitable, Callable
 from ipaddress import ip_address
-from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 
+from playground.base.asgi_messages import Receive, Scope, Send
 from playground.base.environment import is_loopback
-
-Scope = MutableMapping[str, Any]
-Receive = Callable[[], Awaitable[Scope]]
-Send = Callable[[Scope], Awaitable[None]]
 
 
 class Gate:

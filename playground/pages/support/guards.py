@@ -9,6 +9,8 @@ from django.http import HttpRequest, HttpResponseBase
 from django.views.decorators.http import require_POST, require_safe
 
 from playground.access.sessions import Access, Visitor, is_token, needs_sign_in, open_as_owner, open_session
+from playground.base.refusal import Refusal
+from playground.pages.support.errors import show_refusal
 from playground.pages.support.responses import is_htmx
 
 SessionView = Callable[Concatenate[HttpRequest, Access, ...], HttpResponseBase]
@@ -47,10 +49,19 @@ def _guard(view: SessionView, opener: Callable[[Visitor, str], Access]) -> View:
             # Whether or not the session exists, so that the answer tells a stranger nothing.
             return redirect_to_login(request.get_full_path())
         access = opener(request.user, key)
-        response = view(request, access, **arguments)
+        try:
+            response = view(request, access, **arguments)
+        except Refusal as refusal:
+            # Answered here, so that a page which is refused for being behind learns the revision.
+            response = show_refusal(request, refusal)
         if not access.can_edit and not access.is_snapshot and request.method == "GET":
             # The view may have read a run that began, with a credential in it, after the check.
             opener(request.user, key)
+        if access.can_edit:
+            # By these a page tells its own edits from those of another tab.
+            response["X-Revision"] = access.session.revision
+            if access.session.is_edited:
+                response["X-Edited"] = "1"
         return response
 
     return guarded

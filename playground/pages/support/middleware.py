@@ -7,9 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from playground.base.refusal import Refusal
-from playground.pages.support.editing import Conflict
 from playground.pages.support.errors import show_refusal
-from playground.pages.support.responses import is_htmx
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +28,4 @@ class RefusalMiddleware(MiddlewareMixin):
         if isinstance(exception, OperationalError):
             logger.error("The database failed: %s", exception)
             exception = Refusal(f"Nothing was saved: the database failed ({exception}). Try again.", status=503)
-        if isinstance(exception, Conflict) and is_htmx(request):
-            return exception.as_banner()
         return show_refusal(request, exception) if isinstance(exception, Refusal) else None

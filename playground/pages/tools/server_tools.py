@@ -2,7 +2,6 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
-from django.utils.safestring import SafeString
 from django.utils.text import slugify
 from pydantic import ValidationError
 
@@ -12,6 +11,7 @@ from playground.pages.support.editing import editing
 from playground.pages.support.guards import owner_writes
 from playground.pages.support.responses import partial, respond
 from playground.pages.tools.changes import release_choice
+from playground.pages.tools.updates import server_tools_update
 from translators.limits import MAX_TOOLS
 from translators.tool import ServerTool
 
@@ -25,7 +25,7 @@ def remove(request: HttpRequest, access: Access) -> HttpResponse:
         tool = draft.server_tools.pop(index)
         released = release_choice(draft)
     undo = render_to_string("tools/_server_undo.html", {"access": access, "tool": tool, "index": index})
-    return respond(_rows(access), partial("tools-undo", undo, "beforeend"), *released)
+    return respond(server_tools_update(access), partial("tools-undo", undo, "beforeend"), *released)
 
 
 @owner_writes
@@ -39,14 +39,11 @@ def restore(request: HttpRequest, access: Access) -> HttpResponse:
             raise Refusal(f"A session can have up to {MAX_TOOLS:,} built-in tools. Remove one first.")
         if tool not in draft.server_tools:
             draft.server_tools.insert(_read_index(request), tool)
-    return respond(_rows(access), partial(f"server-undo-{_read_index(request)}-{slugify(tool.name)}", "", "delete"))
+    return respond(
+        server_tools_update(access), partial(f"server-undo-{_read_index(request)}-{slugify(tool.name)}", "", "delete")
+    )
 
 
 def _read_index(request: HttpRequest) -> int:
     text = request.POST.get("index", "")[:9]
     return int(text) if text.isdecimal() else 0
-
-
-def _rows(access: Access) -> SafeString:
-    context = {"access": access, "draft": access.session.draft, "is_removable": True}
-    return partial("server-tools", render_to_string("tools/_server_tools.html", context))

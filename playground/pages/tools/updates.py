@@ -7,8 +7,10 @@ from django.urls import reverse
 from django.utils.safestring import SafeString
 
 from playground.access.sessions import Access
+from playground.mcp.sources import sources_by_id
 from playground.pages.support.panels import fill_panel
 from playground.pages.support.responses import partial
+from playground.pages.tools.forms import ToolFields
 from playground.pages.tools.listing import ToolList
 from playground.pages.tools.report import report_on
 from playground.sessions.draft import ToolEntry
@@ -20,8 +22,9 @@ def form_context(access: Access, entry: ToolEntry) -> dict[str, Any]:
         "access": access,
         "entry": entry,
         "report": report_on(entry.tool),
-        "authored": entry.tool.model_dump(exclude={"hints"}),
+        "texts": ToolFields(access.session.draft, entry).texts(),
         "other_hints": [name for name in entry.tool.hints if name != "strict"],
+        "source": sources_by_id(access.session).get(entry.id),
         "max_nesting": MAX_NESTING,
     }
 
@@ -53,3 +56,8 @@ def list_updates(access: Access) -> list[SafeString]:
     """The rows and their count. The search and the offers to undo stay as they are."""
     html = render_to_string("tools/_rows.html", {"base": access.url, "tools": ToolList(access.session.draft.tools)})
     return [partial("tool-rows", html, "innerMorph"), count_update(access)]
+
+
+def server_tools_update(access: Access) -> SafeString:
+    context = {"access": access, "draft": access.session.draft, "is_removable": True}
+    return partial("server-tools", render_to_string("tools/_server_tools.html", context))

@@ -17,7 +17,6 @@ _TOOLS = [
     path("<slug:entry_id>/save/", views.save, name="tool-save"),
     path("<slug:entry_id>/duplicate/", views.duplicate, name="tool-duplicate"),
     path("<slug:entry_id>/delete/", views.delete, name="tool-delete"),
-    path("<slug:entry_id>/strict/", views.mark_strict, name="tool-strict"),
     path("<slug:entry_id>/fix/", revising.apply_fix, name="tool-fix"),
     path("<slug:entry_id>/undo/", revising.undo, name="tool-undo"),
     path("<slug:entry_id>/changes/", revising.show_changes, name="tool-changes"),

@@ -1,4 +1,4 @@
-"""The list of tools and the form. The form edits the schema in the browser and posts it whole."""
+"""The list of tools and the form. The form edits the schema in the browser, and posts it as one field."""
 
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
@@ -8,11 +8,12 @@ from playground.access.sessions import Access
 from playground.base.ids import new_short_id
 from playground.base.refusal import Refusal
 from playground.pages.support.editing import editing, find_by_id
+from playground.pages.support.fields import save_fields
 from playground.pages.support.guards import owner_reads, owner_writes
 from playground.pages.support.panels import close_panel, show_panel
-from playground.pages.support.responses import field_errors, is_htmx, partial, respond
-from playground.pages.tools.changes import choose, insert_tool, is_chosen, release_choice, replace_tool
-from playground.pages.tools.forms import ToolForm
+from playground.pages.support.responses import is_htmx, partial, respond
+from playground.pages.tools.changes import choose, insert_tool, is_chosen, release_choice
+from playground.pages.tools.forms import ToolFields
 from playground.pages.tools.updates import (
     count_update,
     form_context,
@@ -55,22 +56,18 @@ def field(request: HttpRequest, access: Access) -> HttpResponse:
 def save(request: HttpRequest, access: Access, entry_id: str) -> HttpResponse:
     with editing(request, access) as draft:
         entry = find_by_id(draft.tools, entry_id)
-        form = ToolForm(request.POST, draft, entry)
-        replace_tool(draft, entry, form.changed_tool())
-    is_whole = form.is_valid() and not request.POST.get("held-back")
-    return respond(row_update(access, entry), report_update(access, entry), *field_errors(form), saved=is_whole)
+        saving = save_fields(request.POST, ToolFields(draft, entry))
+    response = saving.respond(row_update(access, entry), report_update(access, entry))
+    if request.POST.get("held-back"):
+        # A client that posts whole forms says so when it holds a value that it could not post.
+        response["X-Unsaved"] = "1"
+    return response
 
 
-@owner_writes
-def mark_strict(request: HttpRequest, access: Access, entry_id: str) -> HttpResponse:
-    with editing(request, access) as draft:
-        entry = find_by_id(draft.tools, entry_id)
-        hints = entry.tool.hints | {"strict": "strict" in request.POST}
-        # A definition that came with the field keeps it, since some providers read its absence as true.
-        if not hints["strict"] and (entry.written_here or "strict" not in (entry.imported or entry.tool).hints):
-            del hints["strict"]
-        replace_tool(draft, entry, entry.tool.model_copy(update={"hints": hints}))
-    return respond(row_update(access, entry), report_update(access, entry))
+def redraw(access: Access, entry_id: str) -> list[str]:
+    entry = find_by_id(access.session.draft.tools, entry_id)
+    html = render_to_string("tools/_fields.html", form_context(access, entry))
+    return [partial(f"tool-fields-{entry.id}", html), report_update(access, entry)]
 
 
 @owner_writes

@@ -1,6 +1,7 @@
 """The forms for an expectation and for a repeat."""
 
 import json
+from dataclasses import dataclass
 from typing import Any, get_args
 
 from django import forms
@@ -8,6 +9,8 @@ from django.http import QueryDict
 
 from playground.base.limits import MAX_REPEATS
 from playground.base.refusal import Refusal
+from playground.pages.support.fields import Fields, Texts
+from playground.sessions.draft import Draft
 from playground.sessions.expectation import ArgumentRule, Expectation, ExpectedCall, Match
 from playground.trials.repeating import MAX_CONCURRENCY
 from translators.errors import InputError
@@ -19,6 +22,37 @@ class RepeatForm(forms.Form):
         min_value=2, max_value=MAX_REPEATS, error_messages={"max_value": f"The limit is {MAX_REPEATS} repeats."}
     )
     concurrency = forms.IntegerField(min_value=1, max_value=MAX_CONCURRENCY)
+
+
+@dataclass
+class ExpectationFields(Fields):
+    """Fields are named by their places, which mean the same for as long as the shape does."""
+
+    draft: Draft
+    # Of the expectation that the form was drawn for.
+    shape: str
+
+    def texts(self) -> Texts:
+        if self.draft.expectation is None or self.shape != shape_of(self.draft.expectation):
+            return {}
+        texts = {}
+        for index, call in enumerate(self.draft.expectation.calls):
+            texts[f"call-{index}"] = call.name
+            for place, rule in enumerate(call.arguments):
+                shown = {"pointer": rule.pointer[1:], "match": rule.match, "value": write_value(rule.value)}
+                texts |= {f"{field}-{index}-{place}": text for field, text in shown.items()}
+        return texts
+
+    def store(self, texts: Texts) -> Texts:
+        data = QueryDict(mutable=True)
+        for name, text in (self.texts() | texts).items():
+            data.appendlist(name.rpartition("-")[0], text)
+        self.draft.expectation = read_expectation(data)
+        return {}
+
+
+def shape_of(expectation: Expectation | None) -> str:
+    return ".".join(str(len(call.arguments)) for call in expectation.calls) if expectation else ""
 
 
 def read_expectation(data: QueryDict) -> Expectation:

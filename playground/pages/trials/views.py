@@ -2,17 +2,18 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
 from playground.access.lookup import find_exchange
 from playground.access.sessions import Access
 from playground.base.refusal import Refusal
-from playground.pages.support.editing import editing
+from playground.pages.support.editing import check_is_shown, editing
+from playground.pages.support.fields import Saving, is_by_field, save_fields
 from playground.pages.support.guards import owner_reads, owner_writes
 from playground.pages.support.panels import close_panel, fill_panel, show_panel
 from playground.pages.support.responses import field_errors, partial, respond
-from playground.pages.trials.forms import RepeatForm, read_expectation
+from playground.pages.trials.forms import ExpectationFields, RepeatForm, read_expectation, shape_of
 from playground.sessions.draft import Draft
 from playground.sessions.expectation import ArgumentRule, Expectation, ExpectedCall
 from playground.trials.judging import expectation_from
@@ -37,13 +38,23 @@ def expectation(request: HttpRequest, access: Access) -> HttpResponse:
 @owner_writes
 def save_expectation(request: HttpRequest, access: Access) -> HttpResponse:
     """Save the form. With a `step`, also add or remove a row, and send the form back."""
-    step = request.POST.get("step", "")
+    step, shape, saving = request.POST.get("step", ""), request.GET.get("shape", ""), Saving(is_by_field=False)
     with editing(request, access) as draft:
-        _expect(draft, _take_step(read_expectation(request.POST), step, draft))
-    form = (
-        [partial("expectation", render_to_string("trials/_rules.html", _context(access)), "outerHTML")] if step else []
-    )
-    return respond(*form)
+        if not is_by_field(request.POST):
+            _expect(draft, read_expectation(request.POST))
+        elif step and shape != shape_of(draft.expectation):
+            raise Refusal("Another tab has just changed the expectation. Check it and try again.", status=409)
+        else:
+            saving = save_fields(request.POST, ExpectationFields(draft, shape))
+        if step:
+            _expect(draft, _take_step(draft.expectation or Expectation(), step, draft))
+    return saving.respond(*(redraw(access, swap="outerHTML") if step else []))
+
+
+def redraw(access: Access, _: str = "", swap: str = "outerMorph") -> list[str]:
+    if access.session.draft.expectation is None:
+        raise Http404
+    return [partial("expectation", render_to_string("trials/_rules.html", _context(access)), swap)]
 
 
 @owner_writes
@@ -71,6 +82,7 @@ def repeat(request: HttpRequest, access: Access) -> HttpResponse:
     form = RepeatForm(request.POST)
     if not form.is_valid():
         return respond(*field_errors(form))
+    check_is_shown(request, access)
     start_repeat(access.session, **form.cleaned_data)
     return respond(close_panel("dialog"), close_panel("sheet"))
 
@@ -96,4 +108,5 @@ def _take_step(expectation: Expectation, step: str, draft: Draft) -> Expectation
 
 def _context(access: Access) -> dict[str, Any]:
     draft = access.session.draft
-    return {"access": access, "draft": draft, "tool_names": [entry.tool.name for entry in draft.tools]}
+    tool_names = [entry.tool.name for entry in draft.tools]
+    return {"access": access, "draft": draft, "tool_names": tool_names, "shape": shape_of(draft.expectation)}

@@ -1,0 +1,1 @@
+"""What an exchange cost, and where that figure comes from. What is not known is never counted as free."""

@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class McpConfig(AppConfig):
+    name = "playground.mcp"

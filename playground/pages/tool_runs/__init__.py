@@ -1,0 +1,1 @@
+"""Running an MCP server's tool: for a call, or by hand."""

@@ -1,0 +1,1 @@
+"""Finds the cause of a refusal, by sending smaller and smaller requests that `translators.shrinking` writes."""

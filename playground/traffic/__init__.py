@@ -1,0 +1,1 @@
+"""Recordings: an app's exchanges, filed as the turns of its conversations."""
