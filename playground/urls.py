@@ -3,9 +3,9 @@ from django.urls import include, path
 from playground.pages.support import errors, health
 
 _SUBJECTS = (
-    "accounts", "captures", "comparison", "connections", "conversations", "importing", "inspector", "lanes",
-    "mcp", "portability", "runs", "session_files", "sessions", "sharing", "shrinking", "tool_runs", "tools", "traffic",
-    "trials",
+    "accounts", "captures", "cases", "comparison", "connections", "conversations", "costs", "importing", "inspector",
+    "lanes", "mcp", "portability", "runs", "session_files", "sessions", "sharing", "shrinking", "tool_runs", "tools",
+    "traffic", "trials",
 )  # fmt: skip
 
 urlpatterns = [

@@ -12,6 +12,7 @@ from playground.captures.request import read_request
 from playground.engine.filling import filling
 from playground.engine.planning import place_run, prepare_run
 from playground.engine.recorder import Recorder
+from playground.runs.costing import freeze_cost
 from playground.runs.models import Chunk, Exchange, Run, split_body
 from playground.sessions.draft import Draft
 from playground.sessions.models import Session
@@ -83,6 +84,7 @@ def _read(capture: Capture, dialect: str) -> tuple[Exchange, Draft]:
 def _save(exchange: Exchange, run: Run) -> None:
     (lane,) = run.inputs.lanes
     exchange.lane, exchange.lane_id = lane, lane.id
+    freeze_cost(exchange, run.session.owner_id)
     exchange.store_values(run.holder)
 
     def place() -> None:

@@ -4,8 +4,11 @@ import argparse
 import json
 import sys
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 
 from playground.commands.terminal import describe_finding, exit_code, one_line, read_input, show, show_json
+from playground.costs.cost import Cost
+from playground.costs.pricing import cost_of, is_billed
 from translators.captures import Capture, read_capture
 from translators.conversation import Conversation
 from translators.decoding import Decoder
@@ -48,10 +51,11 @@ def run(options: argparse.Namespace) -> int:
             continue
         dialect = options.dialect or capture.dialect
         reply = _decode(capture, dialect, tools, options.status or capture.status or 200)
+        cost = _cost(capture, dialect, reply)
         if options.json:
-            show_json(_as_json(capture, dialect, reply))
+            show_json(_as_json(capture, dialect, reply) | {"cost": cost and cost.model_dump(mode="json")})
         else:
-            show("\n".join(_describe(capture, dialect, reply)) + ("" if capture is captures[-1] else "\n"))
+            show("\n".join(_describe(capture, dialect, reply, cost)) + ("" if capture is captures[-1] else "\n"))
         code = max(code, exit_code(reply.findings))
     return code
 
@@ -76,6 +80,13 @@ def _decode(capture: Capture, dialect: str | None, tools: Sequence[Tool] | None,
     return decoder.reply
 
 
+def _cost(capture: Capture, dialect: str | None, reply: Reply) -> Cost | None:
+    if not is_billed(reply.usage, None if reply.error else 200):
+        return None
+    target = Target(dialect or DEFAULT_DIALECT, provider=capture.provider, model=capture.model)
+    return cost_of(reply.usage, target, at=capture.started_at or datetime.now(UTC))
+
+
 def _read_request(capture: Capture, target: Target) -> Conversation | None:
     if capture.request_body is None:
         return None
@@ -92,7 +103,7 @@ def _as_json(capture: Capture, dialect: str | None, reply: Reply) -> JsonObject:
     return source | {"text": reply.text, "tool_calls": calls} | reply.model_dump(exclude={"issuer"})
 
 
-def _describe(capture: Capture, dialect: str | None, reply: Reply) -> Iterator[str]:
+def _describe(capture: Capture, dialect: str | None, reply: Reply, cost: Cost | None) -> Iterator[str]:
     yield _labelled("dialect", dialect or "not shown by these bytes")
     yield from (_labelled(label, value) for label, value in (("url", capture.url), ("model", capture.model)) if value)
     for part in reply.parts:
@@ -114,6 +125,8 @@ def _describe(capture: Capture, dialect: str | None, reply: Reply) -> Iterator[s
     counts = (("in", reply.usage.input_tokens), ("out", reply.usage.output_tokens))
     if tokens := ", ".join(f"{count} {direction}" for direction, count in counts if count is not None):
         yield _labelled("tokens", tokens)
+    if cost and cost.dollars is not None:
+        yield _labelled("cost", f"{cost}. {cost.explanation}")
     yield from map(describe_finding, reply.findings)
 
 

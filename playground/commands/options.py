@@ -14,7 +14,7 @@ def provider_and_value(text: str) -> tuple[str, str]:
     return provider, value
 
 
-def check_save_path(path: Path | None) -> None:
+def check_save_path(path: Path | None, option: str = "--save") -> None:
     """Before the work, so that none is lost."""
     if path and (path.is_dir() or not os.access(path.parent, os.W_OK)):
-        raise InputError(f"--save cannot write to {path}. Name a file in a folder that exists.")
+        raise InputError(f"{option} cannot write to {path}. Name a file in a folder that exists.")

@@ -18,6 +18,7 @@ from playground.base.refusal import Refusal
 from playground.commands.child import run_or_wait
 from playground.commands.saving import save_session
 from playground.commands.terminal import say
+from playground.runs.costing import total_cost
 from playground.runs.models import ACTIVE_STATES, Exchange
 from playground.sessions.models import Session
 from playground.taps.application import SETTLED_PREFIX
@@ -151,6 +152,8 @@ def _summarise(session: Session) -> None:
     if count:
         found = f"{problem_count:,} with a problem" if problem_count else "No problem was found"
         say(f"Recorded {_counted(count, 'call')} in {_counted(session.runs.count(), 'conversation')}. {found}.")
+        if cost := total_cost(Exchange.objects.filter(run__session=session)):
+            say(f"Cost: {cost}")
     else:
         say("No call to a model passed a tap. An app that sets a base URL in its code ignores the variables.")
     for number, turn, problem in problems.values_list("exchange__run__number", "turn", "problem")[:LISTED_PROBLEMS]:

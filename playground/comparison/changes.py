@@ -50,6 +50,11 @@ def _subjects(draft: Draft) -> dict[str, tuple[str, Any]]:
     for number, message in enumerate(draft.messages, 1):
         parts = list(map(_comparable, message.parts))
         subjects[f"message {number} {message.role}"] = (f"Message {number}", parts[0] if len(parts) == 1 else parts)
+    for case in draft.cases:
+        messages = [list(map(_comparable, message.parts)) for message in case.messages]
+        asked = {"messages": messages} if case.message is None else {"message": case.message}
+        expectation = case.expectation.model_dump() if case.expectation else "none"
+        subjects[f"case {case.id}"] = (f"Case “{case.title}”", asked | {"expectation": expectation})
     for entry in filter(lambda entry: entry.enabled, draft.tools):
         subjects[f"tool {entry.id}"] = (f"Tool {entry.tool.name}", entry.tool.model_dump())
     for letter, lane in zip(ascii_uppercase, draft.lanes, strict=False):

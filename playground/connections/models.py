@@ -2,8 +2,10 @@ from django.conf import settings
 from django.db import models
 from pydantic import BaseModel, Field
 
+from playground.base.fields import ValueField
 from playground.base.ids import new_id
 from playground.connections.encryption import decrypt, encrypt
+from playground.costs.cost import UserPrice
 
 
 class Credentials(BaseModel):
@@ -41,3 +43,16 @@ class Connection(HoldsCredentials):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Price(models.Model):
+    """What one user pays for one model at one host."""
+
+    # None in local mode.
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.CASCADE, related_name="+")
+    # A digest of the provider, the host and the model, whose names may be any text.
+    model_key = models.CharField(max_length=32, db_index=True)
+    rates: ValueField[UserPrice] = ValueField(UserPrice)
+
+    def __str__(self) -> str:
+        return f"Price of {self.model_key}"

@@ -12,8 +12,10 @@ from pydantic import Field
 from translators.values import Value
 
 MAX_RATE = 1_000_000
+# Keeps any sum of costs finite.
+MAX_DOLLARS = 1e30
 
-Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Dollars = Annotated[float, Field(ge=0, le=MAX_DOLLARS, allow_inf_nan=False)]
 Rate = Annotated[Dollars, Field(le=MAX_RATE)]
 Source = Literal["provider", "estimate", "user", "unknown"]
 Item = Literal["input", "cache_read", "cache_write", "cache_write_1h", "output", "reasoning", "web_search", "request"]
@@ -38,6 +40,10 @@ class Charge(Value):
     per_million: Dollars
     dollars: Dollars
 
+    @property
+    def label(self) -> str:
+        return "cache write, for an hour" if self.item == "cache_write_1h" else self.item.replace("_", " ")
+
 
 class Cost(Value):
     source: Source = "unknown"
@@ -51,6 +57,10 @@ class Cost(Value):
     priced_as: str = ""
     price_list: str = ""
     price_date: date | None = None
+
+    @property
+    def lacks_price(self) -> bool:
+        return self.missing == "price"
 
     def __str__(self) -> str:
         return ("~" if self.source == "estimate" else "") + format_dollars(self.dollars)
@@ -76,6 +86,15 @@ class Total:
     def __str__(self) -> str:
         amount = ("~" if self.estimated else "") + format_dollars(self.dollars)
         return f"{amount} + {self.unknown:,} unknown" if 0 < self.unknown < self.count else amount
+
+    @property
+    def explanation(self) -> str:
+        said = f"The sum for {self.count:,} {'reply' if self.count == 1 else 'replies'}."
+        said += f" Estimated from a price list: {self.estimated:,}." if self.estimated else ""
+        return said + (f" With no known price or no token counts: {self.unknown:,}." if self.unknown else "")
+
+    def as_json(self) -> dict[str, float | None]:
+        return {"dollars": self.dollars, "replies": self.count, "estimated": self.estimated, "unknown": self.unknown}
 
 
 def total(costs: Iterable[Cost]) -> Total:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from decimal import Decimal
 
-from playground.costs.cost import Charge, Cost, Item, UserPrice
+from playground.costs.cost import MAX_DOLLARS, Charge, Cost, Item, UserPrice
 from translators.reply import Usage
 from translators.reply_codec.wire_values import as_count
 from translators.target import Target
@@ -22,7 +22,7 @@ _FALLBACKS: dict[Item, Item] = {
 def cost_of(usage: Usage | None, target: Target, user_price: UserPrice | None = None, *, at: datetime) -> Cost:
     """`at` is when the request was sent, since prices change by date and by hour. The first estimate loads the list."""
     usage = usage or Usage()
-    if usage.cost_usd is not None:
+    if usage.cost_usd is not None and usage.cost_usd <= MAX_DOLLARS:
         return Cost(source="provider", dollars=usage.cost_usd)
     prompt = as_count(usage.input_tokens if usage.billed_input_tokens is None else usage.billed_input_tokens)
     output = as_count(usage.output_tokens if usage.billed_output_tokens is None else usage.billed_output_tokens)
@@ -48,6 +48,11 @@ def cost_of(usage: Usage | None, target: Target, user_price: UserPrice | None = 
         price_list=price_list.NAME,
         price_date=price_list.DATE,
     )
+
+
+def is_billed(usage: Usage, status: int | None) -> bool:
+    """A request that was refused, or that got no answer, is taken to cost nothing unless it reports some use."""
+    return bool(usage.input_tokens or usage.output_tokens or usage.cost_usd) or 200 <= (status or 0) < 300
 
 
 def _split(usage: Usage, prompt: int, output: int) -> dict[Item, int]:

@@ -45,7 +45,7 @@ def estimate_input_tokens(body: bytes, model: str = "") -> int:
     """Give `model` where the dialect names it in the address instead of the body."""
     request = _read(body)
     if not request:
-        return _count(body.decode(errors="replace"))
+        return estimate_text_tokens(body.decode(errors="replace"))
     fields = {name for dialect in DIALECTS.values() for name in dialect.parser.CONVERSATION_FIELDS}
     name, tools = (model or as_string(request.get("model"))).lower(), functions_of(request)
     family = next((family for family in _TEMPLATE_TOKENS if family in name), "")
@@ -82,12 +82,12 @@ def _count_tool(tool: Listed) -> int:
     # A deferred tool stays out of the prompt until the model searches for it.
     if tool.fields.get("defer_loading") is True:
         return 0
-    return _count(dump_json([tool.name, tool.fields.get("description"), tool.schema[0]]))
+    return estimate_text_tokens(dump_json([tool.name, tool.fields.get("description"), tool.schema[0]]))
 
 
 def _count_history(request: JsonObject, fields: set[str]) -> int:
     texts = _texts([request.get(name) for name in fields.difference(_TOOL_FIELDS)])
-    return sum(_count(text) for text in texts if not _ENCODED.match(text))
+    return sum(estimate_text_tokens(text) for text in texts if not _ENCODED.match(text))
 
 
 def _texts(value: Any) -> Iterator[str]:
@@ -98,5 +98,5 @@ def _texts(value: Any) -> Iterator[str]:
         yield str(value)
 
 
-def _count(text: str) -> int:
+def estimate_text_tokens(text: str) -> int:
     return round(len(_PIECE.findall(text, 0, _SAMPLE_LENGTH)) * max(1, len(text) / _SAMPLE_LENGTH))

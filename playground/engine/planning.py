@@ -37,8 +37,10 @@ class Job:
         return self.exchange.run.session_id
 
 
-def prepare_run(session: Session, inputs: Draft, trials: int = 1) -> Run:
-    run = Run(session=session, trials=trials, model_names=[lane.model for lane in inputs.lanes])
+def prepare_run(session: Session, inputs: Draft, trials: int = 1, *, of_cases: bool = False) -> Run:
+    inputs = inputs.for_run(of_cases=of_cases)
+    models = [lane.model for lane in inputs.lanes]
+    run = Run(session=session, trials=trials, case_count=len(inputs.cases), model_names=models)
     run.with_values(inputs=inputs).store_values()
     return run
 
@@ -67,6 +69,10 @@ def prepare_lanes(run: Run) -> list[Job]:
     return [_prepare(run.session, copy(shared), lane, endpoint_of(lane, endpoints)) for lane in run.inputs.lanes]
 
 
+def prepare_turn(run: Run, lane: Lane, conversation: Conversation, endpoint: Endpoint, case_id: str = "") -> Job:
+    return _prepare(run.session, Exchange(case_id=case_id).with_values(conversation=conversation), lane, endpoint)
+
+
 def place_job(prepared: Job, run: Run, *, parent_id: int | None = None, trial: int = 0) -> Job:
     """Call in a transaction, as often as the job is to be sent. Raise `Refusal` if the owner has no requests left."""
     exchange, endpoint = copy(prepared.exchange), prepared.endpoint
@@ -92,7 +98,7 @@ def plan_exchange(
     check: Callable[[], None] = lambda: None,
 ) -> Job:
     """Prepare and place one exchange. `check` runs with the run locked, so that a double click never pays twice."""
-    prepared = _prepare(run.session, Exchange().with_values(conversation=conversation), lane, endpoint)
+    prepared = prepare_turn(run, lane, conversation, endpoint)
 
     def place() -> Job:
         if not Run.objects.select_for_update().filter(id=run.id).values("id"):
@@ -103,6 +109,11 @@ def plan_exchange(
     return database.transact(place)
 
 
+def check_may_send(session: Session) -> None:
+    if not session.is_playground:
+        raise Refusal("This is a record, and sends nothing. Open one of its requests as a session.", status=409)
+
+
 def check_lane_is_idle(run: Run, lane_id: str) -> None:
     is_at_work = Q(state__in=ACTIVE_STATES) | Q(tool_runs__ending="")
     if run.exchanges.filter(is_at_work, lane_id=lane_id).exists():
@@ -110,8 +121,7 @@ def check_lane_is_idle(run: Run, lane_id: str) -> None:
 
 
 def _prepare(session: Session, exchange: Exchange, lane: Lane, endpoint: Endpoint) -> Job:
-    if not session.is_playground:
-        raise Refusal("This is a record, and sends nothing. Open one of its requests as a session.", status=409)
+    check_may_send(session)
     _encode_into(exchange, lane, endpoint).store_values(holder_of(session))
     # Sending does not need the findings, and a thousand tools can have thousands.
     Exchange.request_findings.unload(exchange)

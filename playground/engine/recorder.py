@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from playground.base import database
 from playground.base.endings import Ending, ExchangeEnded
+from playground.runs.costing import COST_FIELDS, freeze_cost
 from playground.runs.models import ACTIVE_STATES, Chunk, ChunkBatch, Exchange, Mark, State
 from playground.runs.progress import Progress
 from playground.storage.pieces import SessionGone
@@ -20,7 +21,7 @@ RECORDED_HEADER = re.compile(
 )
 _RESULT_FIELDS = (
     "state", "status", "response_headers", "ending", "ending_detail", "first_token_ms", "duration_ms",
-    "stored_response_body", "stored_chunks", "stored_reply", "stored_blocks",
+    "stored_response_body", "stored_chunks", "stored_reply", "stored_blocks", *COST_FIELDS,
 )  # fmt: skip
 # What the decoder says of any body that stops early. That is no fault of the provider's when we hung up.
 _CUT_CODES = {"stream-cut"}
@@ -124,6 +125,7 @@ class Recorder:
 def save_result(exchange: Exchange) -> bool:
     """Store the result unless the exchange has been ended or deleted. The database settles that race."""
     try:
+        freeze_cost(exchange, exchange.run.session.owner_id)
         exchange.store_values()
     except SessionGone:
         return False

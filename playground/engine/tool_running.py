@@ -62,7 +62,7 @@ def doubt_about(exchange: Exchange, call: ToolCall) -> str:
 def plan_call(session: Session, exchange: Exchange, position: int, source: Source) -> ToolJob:
     """The caller has the owner's approval for this call."""
     call = exchange.reply.tool_calls[position]
-    if exchange.run.trials > 1:
+    if exchange.run.is_tallied:
         raise Refusal("A repeat never runs a tool.")
     if exchange.state != State.DONE or call.arguments is None:
         raise Refusal("This call’s arguments are cut off or are not a JSON object, so it cannot be run.")

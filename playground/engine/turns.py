@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from playground.base.limits import MAX_TURNS
 from playground.base.refusal import Refusal
 from playground.runs.models import Exchange, Run
+from playground.sessions.case import user_message
 from playground.sessions.draft import Draft
 from translators.conversation import Conversation, Message
 from translators.findings import Finding
-from translators.parts import Text, ToolResult
+from translators.parts import ToolResult
 from translators.requests import voids_signed_reasoning
 from translators.target import Target
 
@@ -22,7 +23,7 @@ def turn_number(messages: Sequence[Message], inputs: Draft) -> int:
 
 def history_after(exchange: Exchange, results: Iterable[ToolResult] = (), follow_up: str = "") -> tuple[Message, ...]:
     messages = exchange.conversation.after(exchange.reply, results).messages
-    return (*messages, Message(role="user", parts=(Text(text=follow_up),))) if follow_up.strip() else messages
+    return (*messages, user_message(follow_up)) if follow_up.strip() else messages
 
 
 def with_current_inputs(messages: Sequence[Message], draft: Draft) -> Conversation:
@@ -36,8 +37,12 @@ def voided_reasoning(source: Exchange, conversation: Conversation, target: Targe
 
 def check_is_open(run: Run) -> None:
     """Only the latest run takes more requests by hand. Any other is a record."""
-    if run.trials > 1:
+    if run.is_tallied:
         raise Refusal("A trial of a repeat is not sent on by hand, as that would change its pass rate. Press Run.")
+    check_is_latest(run)
+
+
+def check_is_latest(run: Run) -> None:
     if Run.objects.filter(session_id=run.session_id, number__gt=run.number).exists():
         raise Refusal(
             "A newer run has taken this one’s place. Go on from that one, or restore these inputs.", status=409

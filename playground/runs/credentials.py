@@ -154,6 +154,7 @@ def _places_in(draft: Draft) -> Iterator[tuple[str, object]]:
         yield f"lane {letter}’s Extra JSON", lane.extra_body
         yield f"lane {letter}’s settings", lane
     yield "the expectation", (draft.expectation, draft.tool_choice)
+    yield from ((f"case {number}", case) for number, case in enumerate(draft.cases, 1))
 
 
 def _search_stored(exchange: Exchange, name: str, place: str) -> Found:

@@ -11,6 +11,7 @@ from django.utils import timezone
 from playground.base.endings import Ending
 from playground.base.fields import ValueField
 from playground.connections.failures import Failure, explain_ending, explain_reply, read_wait_s
+from playground.costs.cost import Cost
 from playground.mcp.values import Outcome
 from playground.runs.progress import Block, Progress
 from playground.sessions.draft import Draft, Lane
@@ -40,6 +41,8 @@ class Run(StoringModel):
     model_names: ValueField[list[str]] = ValueField(list[str], default=list)
     # How many times each lane is tried: more than once in a repeat.
     trials = models.PositiveSmallIntegerField(default=1)
+    # Of its inputs. With none, it sends their prompt.
+    case_count = models.PositiveSmallIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -51,6 +54,15 @@ class Run(StoringModel):
     @property
     def holder(self) -> Holder:
         return holder_of(self.session)
+
+    @property
+    def is_tallied(self) -> bool:
+        """Whether it is a repeat or a run of cases, whose first replies are counted and never answered."""
+        return self.trials > 1 or self.case_count > 0
+
+    @property
+    def requests_in_lane(self) -> int:
+        return self.trials * max(self.case_count, 1)
 
 
 def holder_of(session: Session) -> Holder:
@@ -92,6 +104,8 @@ class Exchange(StoringModel):
 
     run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="exchanges")
     lane_id = models.CharField(max_length=16)
+    # Empty unless the run is one of cases. Trials are counted for each case.
+    case_id = models.CharField(max_length=16, default="")
     trial = models.PositiveSmallIntegerField(default=0)
     # The exchange whose reply this one answers. A retry or a branch is a sibling.
     parent = models.ForeignKey("self", null=True, on_delete=models.CASCADE, related_name="+")
@@ -126,6 +140,10 @@ class Exchange(StoringModel):
     duration_ms = models.FloatField(null=True)
     # Says so when the reply came from a file, and is not what the file's own bytes decode to.
     mismatch = models.TextField(default="")
+    # None if nothing was billed, and in exchanges from before costs were kept. Write all three with `set_cost`.
+    cost: ValueField[Cost | None] = ValueField(Cost | None, null=True)
+    cost_source = models.CharField(max_length=12, default="")
+    cost_usd = models.FloatField(null=True)
 
     stored_conversation = models.BinaryField(null=True)
     stored_request_body = models.BinaryField(null=True)
@@ -135,8 +153,16 @@ class Exchange(StoringModel):
     stored_reply = models.BinaryField(null=True)
     stored_blocks = models.BinaryField(null=True)
 
+    class Meta:
+        # A page adds up thousands of exchanges from this alone, and never reads their wide rows.
+        indexes = [models.Index(fields=["run", "parent", "state", "cost_source", "cost_usd"], name="exchange_totals")]
+
     def __str__(self) -> str:
         return f"Exchange {self.id}"
+
+    def set_cost(self, cost: Cost | None) -> None:
+        self.cost = cost
+        self.cost_source, self.cost_usd = (cost.source, cost.dollars) if cost else ("", None)
 
     @property
     def holder(self) -> Holder:
@@ -145,6 +171,11 @@ class Exchange(StoringModel):
     @property
     def is_active(self) -> bool:
         return self.state in ACTIVE_STATES
+
+    @property
+    def unpriced_id(self) -> int | None:
+        """Its id, if a price is all that its cost lacks."""
+        return self.id if self.cost and self.cost.lacks_price else None
 
     @property
     def may_be_shrunk(self) -> bool:

@@ -31,8 +31,11 @@ def check_consistency(file: SessionFile) -> None:
         place = f"/runs/{index}"
         if index and run.number <= file.runs[index - 1].number:
             raise InputError("Each run needs a higher number than the run before it.", pointer=f"{place}/number")
-        contents.check_run(run, place)
+        case_ids = contents.check_run(run, place)
         for position, exchange in enumerate(run.exchanges):
+            if exchange.case_id not in case_ids:
+                reason = "This is not the id of a case in the run's inputs."
+                raise InputError(reason, pointer=f"{place}/exchanges/{position}/case_id")
             _check_exchange(exchange, run, earlier, f"{place}/exchanges/{position}")
             contents.check_exchange(exchange, f"{place}/exchanges/{position}")
             earlier.add(exchange.id)
@@ -62,8 +65,15 @@ class _Contents:
         self._values = values
         self._answers: dict[tuple[str, int], Any] = {}
 
-    def check_run(self, run: FileRun, place: str) -> None:
-        self._ask(run, "inputs", place, lambda inputs: _check_inputs(inputs, f"{place}/inputs"))
+    def check_run(self, run: FileRun, place: str) -> set[str]:
+        """Return what its exchanges may have as their `case_id`."""
+
+        def check(inputs: FileInputs) -> set[str]:
+            _check_inputs(inputs, f"{place}/inputs")
+            return {case.id for case in inputs.cases} or {""}
+
+        case_ids: set[str] = self._ask(run, "inputs", place, check)
+        return case_ids
 
     def check_exchange(self, exchange: FileExchange, place: str) -> None:
         ask = partial(self._ask, exchange)
@@ -92,6 +102,7 @@ class _Contents:
 def _check_inputs(inputs: FileInputs, place: str) -> None:
     _check_unique((entry.id for entry in inputs.tools), f"{place}/tools", "id")
     _check_unique((lane.id for lane in inputs.lanes), f"{place}/lanes", "id")
+    _check_unique((case.id for case in inputs.cases), f"{place}/cases", "id")
     for index, lane in enumerate(inputs.lanes):
         _check_target(lane, f"{place}/lanes/{index}")
 

@@ -11,6 +11,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Discriminator, Field,
 
 from playground.base.endings import Ending
 from playground.base.limits import MAX_LANES, MAX_REPEATS, MAX_TITLE_LENGTH
+from playground.costs.cost import Cost
 from playground.mcp.values import Outcome
 from playground.runs.progress import MAX_BLOCKS, Block
 from playground.sessions.draft import Draft, Lane
@@ -120,6 +121,8 @@ class FileExchange(_Part):
     parent: int | None
     """The earlier exchange whose reply this one answers."""
     trial: int = Field(ge=0, lt=MAX_REPEATS)
+    case_id: str = Field(default="", exclude_if=lambda case_id: not case_id)
+    """In a run of cases: the one among its inputs that was sent."""
     lane: FileLane
     connection_label: str = Field(max_length=100, pattern=_NO_NUL)
     is_pasted: bool
@@ -144,6 +147,8 @@ class FileExchange(_Part):
     blocks: _OrShared[Blocks]
     first_token_ms: _Milliseconds | None
     duration_ms: _Milliseconds | None
+    cost: Cost | None = Field(default=None, exclude_if=lambda cost: cost is None)
+    """As it was worked out at the time. Absent if nothing was billed."""
     tool_runs: list[FileToolRun] = Field(default=[], exclude_if=lambda runs: not runs)
     # No field, so that a file cannot vouch for itself.
     _mismatch: str = ""

@@ -30,7 +30,7 @@ from playground.sessions.models import Session
 # The fields that a row and the file hold in the same form.
 PLAIN_FIELDS = (
     "trial", "connection_label", "is_pasted", "target", "url", "request_headers", "state", "started_at", "status",
-    "response_headers", "ending_detail", "first_token_ms", "duration_ms",
+    "response_headers", "ending_detail", "first_token_ms", "duration_ms", "case_id",
 )  # fmt: skip
 TOOL_RUN_FIELDS = ("position", "server_name", "tool_name", "started_at", "duration_ms", "findings")
 SHARED_FIELDS = tuple(field for field in KINDS if field in FileExchange.model_fields)
@@ -94,6 +94,7 @@ class _Packer:
             **{name: getattr(exchange, name) for name in PLAIN_FIELDS},
             **{name: self._value(name, exchange) for name in SHARED_FIELDS},
             chunks=exchange.chunks,
+            cost=exchange.cost,
             id=self._numbers[exchange.id],
             parent=self._numbers.get(exchange.parent_id or 0),
             lane=self._pack_lane(exchange.lane),

@@ -64,7 +64,8 @@ class _Restorer:
         self._file, self._session, self._binding = file, session, binding
         self._values = SharedReader(file)
         self._references: dict[tuple[str, int], Any] = {}
-        self._model_names: dict[Any, list[str]] = {}
+        # By a run's stored inputs: its models, and how many cases it has.
+        self._outlines: dict[Any, tuple[list[str], int]] = {}
         self._rows: dict[int, Exchange] = {}
         self._unsaved: list[Exchange] = []
 
@@ -82,9 +83,9 @@ class _Restorer:
     def _restore_run(self, saved: FileRun) -> Run:
         run = Run(session=self._session, number=saved.number, created_at=saved.created_at, trials=saved.trials)
         self._store(run, saved, "inputs", lambda inputs: _bind_inputs(inputs, self._binding))
-        if run.stored_inputs not in self._model_names:
-            self._model_names[run.stored_inputs] = [lane.model for lane in run.inputs.lanes]
-        run.model_names = self._model_names[run.stored_inputs]
+        if run.stored_inputs not in self._outlines:
+            self._outlines[run.stored_inputs] = [lane.model for lane in run.inputs.lanes], len(run.inputs.cases)
+        run.model_names, run.case_count = self._outlines[run.stored_inputs]
         run.unload_values()
         database.in_turn(run.save)
         return run
@@ -102,6 +103,7 @@ class _Restorer:
             ending=saved.ending,
             mismatch=saved._mismatch,
         )
+        row.set_cost(saved.cost)
         for field in SHARED_FIELDS:
             self._store(row, saved, field)
         row.with_values(chunks=saved.chunks).store_values()

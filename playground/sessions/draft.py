@@ -6,11 +6,12 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from playground.base.ids import new_short_id
 from playground.base.limits import MAX_LANES, MAX_TURNS
+from playground.sessions.case import MAX_CASES, Case
 from playground.sessions.expectation import Expectation
 from translators.conversation import Conversation, Message, ToolChoice
 from translators.limits import MAX_TOOLS
 from translators.providers import PROVIDERS
-from translators.registry import DEFAULT_DIALECT
+from translators.registry import DEFAULT_DIALECT, DIALECTS
 from translators.target import Target
 from translators.tool import ServerTool, Tool
 from translators.values import JsonObject, Value
@@ -79,6 +80,11 @@ class Lane(Editable):
     def simulated(self) -> bool:
         return self.connection == SIMULATOR
 
+    @property
+    def title(self) -> str:
+        """A simulated lane has no model, and its scenario would not tell it from the others."""
+        return DIALECTS[self.dialect].label if self.simulated and self.dialect in DIALECTS else self.model or "No model"
+
     def target(self, host: str = "") -> Target:
         return Target(**self.model_dump(exclude={"id", "connection", "origin"}), host=host)
 
@@ -94,6 +100,7 @@ class Draft(Editable):
     turn_limit: int = Field(default=5, ge=1, le=MAX_TURNS)
     expectation: Expectation | None = None
     server_tools: list[ServerTool] = Field(default=[], max_length=MAX_TOOLS)
+    cases: list[Case] = Field(default=[], max_length=MAX_CASES, exclude_if=lambda cases: not cases)
 
     @classmethod
     def of(cls, conversation: Conversation, lanes: list[Lane]) -> Self:
@@ -110,7 +117,7 @@ class Draft(Editable):
     def editable_copy(self) -> Self:
         """Copies what can be edited in place. Messages and tools are immutable, so they are shared."""
         tools, lanes = [entry.model_copy() for entry in self.tools], [lane.model_copy() for lane in self.lanes]
-        lists = {"messages": list(self.messages), "server_tools": list(self.server_tools)}
+        lists = {"messages": list(self.messages), "server_tools": list(self.server_tools), "cases": list(self.cases)}
         return self.model_copy(update={"tools": tools, "lanes": lanes, **lists})
 
     @property
@@ -125,10 +132,30 @@ class Draft(Editable):
     def find_lane(self, lane_id: str) -> Lane | None:
         return next((lane for lane in self.lanes if lane.id == lane_id), None)
 
-    def conversation(self) -> Conversation:
+    def find_case(self, case_id: str) -> Case | None:
+        return next((case for case in self.cases if case.id == case_id), None)
+
+    def for_run(self, *, of_cases: bool) -> Self:
+        """A run sends either the prompt or the cases, and keeps only what it sends."""
+        return self.model_copy(update={"messages": [], "expectation": None} if of_cases else {"cases": []})
+
+    def expectation_of(self, case_id: str) -> Expectation | None:
+        """That of the prompt, with no id."""
+        return case.expectation if (case := self.find_case(case_id)) else self.expectation
+
+    def expect(self, case_id: str, expectation: Expectation | None) -> None:
+        if case_id:
+            self.change_case(case_id, expectation=expectation)
+        else:
+            self.expectation = expectation
+
+    def change_case(self, case_id: str, **changes: object) -> None:
+        self.cases = [case.model_copy(update=changes) if case.id == case_id else case for case in self.cases]
+
+    def conversation(self, case: Case | None = None) -> Conversation:
         return Conversation(
             system=self.system,
-            messages=tuple(self.messages),
+            messages=case.messages if case else tuple(self.messages),
             tools=tuple(entry.tool for entry in self.tools if entry.enabled),
             tool_choice=self.tool_choice,
             parallel_calls=self.parallel_calls,

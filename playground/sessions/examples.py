@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from playground.sessions.case import user_message
 from playground.sessions.draft import Draft, Lane, ToolEntry
 from translators.conversation import Message
-from translators.parts import Text
 from translators.tool import Tool
 
 GET_WEATHER = Tool(
@@ -89,7 +89,7 @@ PLAN_ROUTE = Tool(
 
 
 def user_says(text: str) -> list[Message]:
-    return [Message(role="user", parts=(Text(text=text),))]
+    return [user_message(text)]
 
 
 def weather_demo() -> Draft:

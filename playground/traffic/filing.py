@@ -10,6 +10,7 @@ from playground.base.severity import worst_first
 from playground.captures.codes import CAPTURE_NOTE
 from playground.engine.planning import place_run, prepare_run
 from playground.engine.recorder import save_result
+from playground.runs.costing import freeze_cost
 from playground.runs.models import Exchange, Run, holder_of
 from playground.sessions.draft import SIMULATOR, Draft
 from playground.sessions.models import Session
@@ -66,6 +67,7 @@ def file_exchange(session: Session, examined: Examined, exchange: Exchange) -> S
         summary = summarise_request(exchange, examined.outline, novelty, place.turn)
         if not exchange.is_active:
             note_reply(summary, exchange)
+            freeze_cost(exchange, session.owner_id)
         Exchange.conversation.store_whole(exchange, examined.turn.conversation, holder_of(session))
         exchange.store_values(holder_of(session))
         run = place.run or prepare_run(session, Draft(lanes=[exchange.lane]))

@@ -206,13 +206,21 @@ def write_cases(cases: Sequence[Case], file_format: Format) -> WrittenCases:
     return WrittenCases(well_formed(text).encode(), warnings.sentences())
 
 
+def fits_table(case: Case) -> bool:
+    return case.message is not None and not _why_left_out(fields_of(case))
+
+
+def _why_left_out(fields: JsonObject) -> str:
+    if "messages" in fields or "\0" in fields.get("name", "") + fields["message"] + fields.get("tool", ""):
+        return "CSV holds one message of plain text"
+    return "CSV expects one call with equal values" if "expectation" in fields else ""
+
+
 def _rows(records: list[JsonObject], warnings: _Warnings) -> Iterator[Sequence[str]]:
     yield COLUMNS
     for number, fields in enumerate(records, 1):
-        if "messages" in fields or "\0" in fields.get("name", "") + fields["message"] + fields.get("tool", ""):
-            warnings.add(number, "Left out, since CSV holds one message of plain text. Export JSON Lines instead.")
-        elif "expectation" in fields:
-            warnings.add(number, "Left out, since CSV expects one call with equal values. Export JSON Lines instead.")
+        if reason := _why_left_out(fields):
+            warnings.add(number, f"Left out, since {reason}. Export JSON Lines instead.")
         else:
             arguments = dump_json(fields["arguments"]) if fields.get("arguments") else ""
             cells = [({"name": "", "tool": ANY_TOOL} | fields | {"arguments": arguments})[name] for name in COLUMNS]

@@ -5,15 +5,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from playground.base.json_values import same_json
-from playground.sessions.case import Case
+from playground.sessions.case import Case, user_message
 from playground.sessions.expectation import Expectation
 from playground.trials.case_tables import COLUMNS
 from playground.trials.judging import expect_call
-from translators.conversation import Message
 from translators.errors import InputError
 from translators.json_text import JsonError, Pairs, load_json
 from translators.limits import MAX_NESTING
-from translators.parts import Text
 from translators.pointers import join_pointer, split_pointer
 from translators.values import JsonObject
 
@@ -81,11 +79,7 @@ def _messages_in(fields: JsonObject) -> list[Any]:
         return [_with_parts(message) for message in messages]
     if not (text := _text_in(fields, "message")).strip():
         raise InputError("This case has no `message`. Write one, or remove the line.")
-    return [_user_message(text)]
-
-
-def _user_message(text: str) -> Message:
-    return Message(role="user", parts=(Text(text=text),))
+    return [user_message(text)]
 
 
 def _with_parts(message: Any) -> Any:
@@ -107,9 +101,8 @@ def _expectation_in(fields: JsonObject) -> Expectation | None:
 def fields_of(case: Case) -> JsonObject:
     """In the short fields where they say all of it, and otherwise in `messages` or `expectation`."""
     fields: JsonObject = {"name": case.name} if case.name else {}
-    first = case.messages[0].parts[0] if case.messages and case.messages[0].parts else None
-    if isinstance(first, Text) and first.text.strip() and case.messages == (_user_message(first.text),):
-        fields["message"] = first.text
+    if case.message and case.message.strip():
+        fields["message"] = case.message
     else:
         fields["messages"] = [message.model_dump(mode="json") for message in case.messages]
     if case.expectation:

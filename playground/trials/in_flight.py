@@ -13,6 +13,7 @@ class Work(NamedTuple):
     session_id: str
     run_number: int
     trials: int
+    case_count: int
     lane_id: str
 
 
@@ -22,7 +23,7 @@ def searches_in_flight(session: Session) -> list[str]:
 
 
 def work_in_flight(sessions: QuerySet[Session]) -> list[Work]:
-    columns = ("run__session_id", "run__number", "run__trials", "lane_id")
+    columns = ("run__session_id", "run__number", "run__trials", "run__case_count", "lane_id")
     running_tools = Exchange.objects.filter(tool_runs__ending="")
     sources = (Exchange.objects.filter(state__in=ACTIVE_STATES), running_tools, Series.alive())
     sending = sessions.exclude(kind=Kind.RECORDING)

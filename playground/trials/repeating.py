@@ -1,7 +1,8 @@
-"""Sends a run's first turn many times in each lane, a few at once, pausing when the provider asks."""
+"""Sends a run's prompt or its cases in each lane, as often as asked, a few at once, pausing when the provider asks."""
 
 import asyncio
 import logging
+from collections import deque
 from time import monotonic
 
 from django.db import Error
@@ -9,44 +10,104 @@ from django.db import Error
 from playground.base import database
 from playground.base.bus import Alert, bus
 from playground.base.endings import Ending
+from playground.base.limits import DEFAULT_CONCURRENCY, MAX_RUN_REQUESTS
 from playground.base.refusal import Refusal
+from playground.connections.endpoints import Endpoint, endpoint_of, list_endpoints
 from playground.engine.engine import engine
-from playground.engine.planning import Job, place_run, prepare_lanes, prepare_run
-from playground.runs.models import Exchange, Run
+from playground.engine.planning import Job, check_may_send, place_run, prepare_run, prepare_turn
+from playground.engine.turns import check_is_latest
+from playground.runs.models import ACTIVE_STATES, Exchange, Run
+from playground.sessions.case import Case
+from playground.sessions.draft import Draft, Lane
 from playground.sessions.models import Session
+from playground.storage.pieces import SessionGone
 from playground.trials.models import Series
 from playground.trials.series import DEFAULT_PAUSE_S, MAX_PAUSE_S, place, show_pause, under_way
+from playground.trials.tally import tally_run
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_CONCURRENCY = 3
-MAX_CONCURRENCY = 8
 # No later trial would fare better after one of these, or after a refused key.
 _HOPELESS_STATUSES = {402, 403, 404, 407}
 
+# By lane: each case to send, with the numbers of its trials, from 0. None stands for the prompt.
+Plan = dict[str, list[tuple[Case | None, list[int]]]]
 
-def start_repeat(session: Session, trials: int, concurrency: int = DEFAULT_CONCURRENCY) -> Run:
-    if not session.draft.lanes:
+
+def plan_repeat(inputs: Draft, trials: int) -> Plan:
+    """`inputs` are those of a run: see `Draft.for_run`."""
+    if not inputs.lanes:
         raise Refusal("There is no lane to repeat. Add one first.")
-    run = prepare_run(session, session.draft, trials)
-    prepared = prepare_lanes(run)
-    for job, series in zip(prepared, database.transact(_place, run), strict=True):
-        engine.launch(run, series.lane_id, _Repeat(run, job, series, concurrency).run)
+    if (count := max(len(inputs.cases), 1) * trials * len(inputs.lanes)) > MAX_RUN_REQUESTS:
+        raise Refusal(f"That is {count:,} requests. A run can send {MAX_RUN_REQUESTS:,}: repeat the cases less often.")
+    cases: list[Case | None] = [*inputs.cases] or [None]
+    return {lane.id: [(case, list(range(trials))) for case in cases] for lane in inputs.lanes}
+
+
+def plan_rest(run: Run) -> Plan:
+    """What was never sent, or got no answer that could be judged."""
+    tallies, plan = tally_run(run), Plan()
+    cases: list[Case | None] = [*run.inputs.cases] or [None]
+    for lane in run.inputs.lanes:
+        settled = tallies[lane.id].settled
+        for case in cases:
+            if left := [each for each in range(run.trials) if (case.id if case else "", each + 1) not in settled]:
+                plan.setdefault(lane.id, []).append((case, left))
+    return plan
+
+
+def start_repeat(
+    session: Session, trials: int, concurrency: int = DEFAULT_CONCURRENCY, *, of_cases: bool = False
+) -> Run:
+    check_may_send(session)
+    if of_cases and not session.draft.cases:
+        raise Refusal("This session has no cases. Add some first.")
+    plan = plan_repeat(session.draft.for_run(of_cases=of_cases), trials)
+    run = prepare_run(session, session.draft, trials, of_cases=of_cases)
+    _launch(run, plan, database.transact(lambda: _place_series(place_run(run), plan)), concurrency)
     return run
 
 
-def _place(run: Run) -> list[Series]:
-    place_run(run)
-    return [Series.objects.create(run=run, lane_id=lane.id) for lane in run.inputs.lanes]
+def resume(run: Run, concurrency: int = DEFAULT_CONCURRENCY) -> None:
+    """Send the rest of a run, with the inputs and the lanes that it had."""
+    check_may_send(run.session)
+    check_is_latest(run)
+    ended_count = run.exchanges.exclude(state__in=ACTIVE_STATES).count()
+    if not run.is_tallied or not (plan := plan_rest(run)):
+        raise Refusal("This run has nothing left to send.", status=409)
+
+    def place_rest() -> list[Series]:
+        # With the run locked, so that a double click or a second tab never pays twice.
+        if not Run.objects.select_for_update().filter(id=run.id).values("id"):
+            raise SessionGone
+        if Series.under_way(run) or run.exchanges.count() != ended_count:
+            raise Refusal("This run is still sending. Wait for it, or stop it first.", status=409)
+        run.series.all().delete()
+        return _place_series(run, plan)
+
+    _launch(run, plan, database.transact(place_rest), concurrency)
+
+
+def _place_series(run: Run, plan: Plan) -> list[Series]:
+    return [Series.objects.create(run=run, lane_id=lane_id) for lane_id in plan]
+
+
+def _launch(run: Run, plan: Plan, rows: list[Series], concurrency: int) -> None:
+    endpoints, lanes = list_endpoints(run.session.owner), {lane.id: lane for lane in run.inputs.lanes}
+    for series in rows:
+        lane = lanes[series.lane_id]
+        engine.launch(run, lane.id, _Repeat(series, lane, endpoint_of(lane, endpoints), plan, concurrency).run)
 
 
 class _Repeat:
-    """Every trial sends the same prepared job, so a lane's request is encoded and stored once."""
+    """The trials of one case send the same prepared job, so its request is encoded and stored once."""
 
-    def __init__(self, run: Run, prepared: Job, series: Series, concurrency: int) -> None:
-        self._run, self._prepared, self._concurrency = run, prepared, concurrency
-        self._series = series
-        self._waiting = list(range(run.trials))
+    def __init__(self, series: Series, lane: Lane, endpoint: Endpoint, plan: Plan, concurrency: int) -> None:
+        self._series, self._run, self._lane, self._endpoint = series, series.run, lane, endpoint
+        self._concurrency = concurrency
+        self._waiting = deque((case, trial) for case, trials in plan[lane.id] for trial in trials)
+        self._prepared: Job | None = None
+        self._preparing = asyncio.Lock()
         self._resume_at = 0.0
 
     async def run(self) -> None:
@@ -56,11 +117,11 @@ class _Repeat:
 
     async def _work(self) -> None:
         while self._waiting:
-            if (pause_s := self._resume_at - monotonic()) > 0:
-                await asyncio.sleep(pause_s)
-                continue
             try:
-                await self._heed(await engine.perform(await place(self._prepared, self._run, self._waiting.pop(0))))
+                if job := await self._next_job():
+                    await self._heed(await engine.perform(job))
+            except SessionGone:
+                self._waiting.clear()
             except Refusal as refusal:
                 self._give_up(str(refusal))
             except Error as error:
@@ -68,6 +129,26 @@ class _Repeat:
             except Exception:
                 logger.exception("A repeat failed inside Toolwire")
                 self._give_up("Toolwire itself failed. The server's log has the details.")
+
+    async def _next_job(self) -> Job | None:
+        async with self._preparing:
+            if not self._waiting:
+                return None
+            case, trial = self._waiting[0]
+            if self._prepared is None or self._prepared.exchange.case_id != (case.id if case else ""):
+                self._prepared = await database.work(self._prepare, case)
+            # Another trial may have been told to wait, or to give up, meanwhile.
+            while (pause_s := self._resume_at - monotonic()) > 0:
+                await asyncio.sleep(pause_s)
+            if not self._waiting:
+                return None
+            self._waiting.popleft()
+            prepared = self._prepared
+        return await place(prepared, self._run, trial)
+
+    def _prepare(self, case: Case | None) -> Job:
+        conversation = self._run.inputs.conversation(case)
+        return prepare_turn(self._run, self._lane, conversation, self._endpoint, case.id if case else "")
 
     async def _heed(self, exchange: Exchange) -> None:
         pause_s = exchange.wait_s if (exchange.status or 0) >= 400 else None
@@ -85,5 +166,5 @@ class _Repeat:
 
     def _give_up(self, reason: str) -> None:
         self._waiting.clear()
-        model = self._prepared.exchange.lane.model
-        bus.publish(Alert(self._run.session_id, f"The repeat of {model} ended early. {reason}".strip()))
+        subject = "The cases on" if self._run.case_count else "The repeat of"
+        bus.publish(Alert(self._run.session_id, f"{subject} {self._lane.model} ended early. {reason}".strip()))

@@ -9,7 +9,7 @@ from tests.support.accounts import client_of, make_user
 from tests.support.engine import settle
 from tests.support.provider import chat_call
 from tests.support.routes import RULE_OF, RULES, address_of, find_routes, values_of
-from tests.support.sessions import HTMX, lane_at, make_session
+from tests.support.sessions import HTMX, case_of, lane_at, make_session
 
 YES, SIGN_IN, FORBIDDEN, NOT_FOUND = "yes", "sign in", 403, 404
 # Link holders put the link's token where the others put the session's id. The owner is last: they may delete things.
@@ -36,7 +36,7 @@ class Site:
 
     def renew(self):
         owner = self.users["owner"]
-        session = make_session([lane_at(self.provider.url, "sk-of-the-owner", owner)], owner)
+        session = make_session([lane_at(self.provider.url, "sk-of-the-owner", owner)], owner, cases=[case_of("Hello")])
         Link.objects.create(session=session)
         for _ in range(2):
             client_of(owner).post(f"/s/{session.id}/run/", headers=HTMX)

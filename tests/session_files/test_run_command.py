@@ -4,12 +4,14 @@ import json
 import os
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import pytest
 
 from playground.session_files.reading import read_session_file
 from tests.session_files.files import changed, sample
-from tests.support.provider import chat_call
+from tests.support.choosing import USAGE
+from tests.support.provider import Script, chat_call
 from tests.support.server import ROOT
 
 USUAL_KEY = "sk-usual-0123456789"
@@ -116,3 +118,54 @@ def test_the_example_in_the_docs_passes_from_standard_input():
     command = [sys.executable, ROOT / "manage.py", "run", "-"]
     result = subprocess.run(command, input=example, capture_output=True, text=True, check=False)
     assert (result.returncode, result.stdout.splitlines()[-1:]) == (0, ["1 of 1 lane passed."])
+
+
+@pytest.fixture
+def run_cases(toolwire_run, provider, tmp_path):
+    """Ten cases in one lane, whose stand-in always calls `get_weather`. The last case expects no call."""
+    rows = [f"Case {number};Weather {number}?;get_weather" for number in range(9)]
+    (cases := tmp_path / "cases.csv").write_text("\n".join(["Name;Message;Tool", *rows, "<Thanks>;Thanks;"]), "utf-16")
+    *opening, last = chat_call("get_weather", PARIS)
+    provider.answer(*opening, USAGE, last)
+
+    def run(*arguments):
+        return toolwire_run(on("custom"), "--base-url", f"custom={provider.url}", "--cases", cases, *arguments)
+
+    return run
+
+
+def test_cases_pass_at_the_given_rate_and_are_listed_in_junit_and_json(run_cases, tmp_path):
+    result = run_cases("--min-pass", "0.9", "--junit", tmp_path / "report.xml", "--json", "--price", "m=1/10")
+    progress = result.stderr.splitlines()
+    assert (result.returncode, progress[-1]) == (0, "10 of 10 ended")
+    assert progress[0].startswith("Sending 10 requests. Estimated cost: ~$0.0")
+    (lane,) = json.loads(result.stdout)["lanes"]
+    assert (lane["pass_rate"], lane["cost"]["dollars"], lane["cases"][-1]["passed"]) == (0.9, pytest.approx(0.02), 0)
+    tests = ElementTree.parse(tmp_path / "report.xml").findall("testsuite/testcase")
+    failures = {test.get("name"): test[0].get("message") for test in tests if len(test)}
+    assert (len(tests), failures) == (10, {"<Thanks>": "unexpected call to get_weather"})
+
+
+def test_a_case_that_fails_is_named_and_exits_1(run_cases):
+    result = run_cases()
+    assert result.returncode == 1
+    assert "   <Thanks>: unexpected call to get_weather\n     Call: expected no call, got get_weather" in result.stdout
+
+
+def test_a_case_with_no_answer_keeps_the_lane_from_passing(run_cases, provider):
+    provider.scripts.insert(0, Script([b"{}"], status=500))
+    assert run_cases("--min-pass", "0.5").returncode == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--min-pass", "90"], "--min-pass takes a rate from 0 to 1"),
+        (["--junit", "no/such/folder.xml"], "--junit cannot write"),
+        (["--price", "other=1/2"], "no lane of this file has the model 'other'"),
+        (["--cases", ROOT / "docs" / "screenshot.png"], "screenshot.png: "),
+    ],
+)
+def test_a_bad_option_for_cases_sends_nothing(run_cases, provider, arguments, message):
+    result = run_cases(*arguments)
+    assert (result.returncode, message in result.stderr, provider.received) == (2, True, [])

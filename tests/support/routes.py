@@ -42,6 +42,9 @@ RULES = {
         taps +tap-add +tap-close +taps-pause +recording-clear +exchange-open search-offer +search-start
         +server-tool-remove +server-tool-restore
         +expect-this expectation +expectation-save +expectation-clear repeat-plan +repeat-start
+        cases cases-list cases-export +cases-clear +cases-preview +cases-add +case-from-prompt case-offer
+        +case-from-turn case +case-save +case-delete +case-use +case-expectation-save
+        cases-plan +cases-start rest-plan +rest-start lane-price +lane-price-set exchange-price +exchange-price-set
     """,
 }
 RULE_OF = {
@@ -87,6 +90,7 @@ def values_of(session):
         "entry_id": session.draft.tools[0].id,
         "tool": session.draft.tools[0].tool.name,
         "exchange_id": exchange.id,
+        "case_id": session.draft.cases[0].id if session.draft.cases else "none",
         "tap_id": 1,
         "server_id": saved_server.id,
         "position": 0,

@@ -18,6 +18,13 @@ def make_session(lanes=None, owner=None, **changes):
     return Session.objects.create(title="Test", draft=draft, owner=owner)
 
 
+def case_of(message, tool=None, **arguments):
+    """With no `tool`, any call passes. An empty one expects no call."""
+    from playground.trials.case_records import parse_case
+
+    return parse_case({"message": message} | ({} if tool is None else {"tool": tool, "arguments": arguments}))
+
+
 def lane_at(base_url, key="", owner=None, provider="custom", headers=None, **settings):
     """A lane on a new saved connection."""
     from playground.connections.models import Connection, Credentials

@@ -26,6 +26,7 @@ from playground.pages.board.column import Column, identify
 from playground.pages.board.inputs import Inputs
 from playground.pages.captures.bar import CaptureBar
 from playground.pages.conversations.inputs import ShownInputs
+from playground.pages.trials.matrix import Matrix, Selection
 from playground.pages.trials.progress import RepeatProgress
 from playground.runs.models import Exchange, Run, State, ToolRun
 from playground.sessions.draft import Draft
@@ -40,6 +41,7 @@ from playground.trials.tally import tally_run
 class RunInFlight:
     number: int
     trials: int
+    case_count: int
     lane_count: int
     is_on_board: bool
 
@@ -53,6 +55,7 @@ class Board:
     inputs: Inputs
     columns: list[Column]
     budget: Budget = field(default_factory=Budget)
+    selection: Selection = field(default_factory=Selection)
 
     @property
     def draft(self) -> Draft:
@@ -78,6 +81,8 @@ class Board:
     def inputs_changed(self) -> bool:
         if self.run is None:
             return False
+        if self.run.case_count:
+            return self.run.inputs.cases != self.draft.cases or _differs(self.run, self.draft.for_run(of_cases=True))
         key = "edited", self.run.id, self.run.created_at, self.inputs.conversation_digest
         return self.budget.afford(key, self.inputs.reading_cost, partial(_differs, self.run, self.draft), False)
 
@@ -86,7 +91,7 @@ class Board:
         """The run's own, by which it is always judged."""
         if (run := self.run) is None or self.is_pinned:
             return self.draft.expectation
-        cost = 0 if run.trials > 1 else self.inputs.reading_cost
+        cost = 0 if run.is_tallied else self.inputs.reading_cost
         key = "expectation", run.id, run.created_at
         return self.budget.afford(key, cost, lambda: run.inputs.expectation, None)
 
@@ -110,6 +115,7 @@ class Board:
             RunInFlight(
                 lanes[0].run_number,
                 lanes[0].trials,
+                lanes[0].case_count,
                 len(lanes),
                 is_on_board=all((each.run_number, each.lane_id) in shown for each in lanes),
             )
@@ -133,9 +139,29 @@ class Board:
 
     @cached_property
     def repeat(self) -> RepeatProgress | None:
-        if self.run is None or self.run.trials == 1:
+        if self.run is None or not self.run.is_tallied:
             return None
         return RepeatProgress.of([column.tally for column in self.columns if column.tally])
+
+    @cached_property
+    def matrix(self) -> Matrix | None:
+        if self.run is None or not self.run.case_count:
+            return None
+        tallies = {column.letter: column.tally for column in self.columns}
+        return Matrix(self.run.inputs.cases, tallies, self.selection, self.run.number if self.is_pinned else None)
+
+    @property
+    def earlier_alike(self) -> int | None:
+        """The number of the run to compare this one with: the last that also sent cases, or also the prompt."""
+        if self.run is None:
+            return None
+        earlier = self.access.session.runs.filter(number__lt=self.run.number).order_by("-number")
+        alike = earlier.filter(case_count__gt=0) if self.run.case_count else earlier.filter(case_count=0)
+        return alike.values_list("number", flat=True).first()
+
+    @property
+    def live_query(self) -> str:
+        return self.selection.query(self.run.number if self.run and self.is_pinned else None)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -176,7 +202,9 @@ def read_run_number(query: QueryDict, name: str = "run") -> int | None:
     return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else None
 
 
-def load_board(access: Access, run_number: int | None = None, inputs: Inputs | None = None) -> Board:
+def load_board(
+    access: Access, run_number: int | None = None, inputs: Inputs | None = None, selection: Selection | None = None
+) -> Board:
     """With no number: the session's lanes as they are now, showing the latest run.
 
     Pass the `inputs` of an earlier board if they are known to be the same.
@@ -185,7 +213,7 @@ def load_board(access: Access, run_number: int | None = None, inputs: Inputs | N
     run = session.runs.order_by("-number").first() if run_number is None else find_run(access, run_number)
     is_pinned = run_number is not None
     inputs = inputs or Inputs(run.inputs if run and is_pinned else session.draft)
-    repeat = run if run and run.trials > 1 else None
+    repeat = run if run and run.is_tallied else None
     threads = load_threads(run) if run and not repeat else {}
     tallies, series = (tally_run(repeat), Series.under_way(repeat)) if repeat else ({}, {})
     lanes = {lane.id: lane for lane in inputs.draft.lanes}
@@ -207,7 +235,7 @@ def load_board(access: Access, run_number: int | None = None, inputs: Inputs | N
         )
         for letter, lane in zip(ascii_uppercase, lanes.values(), strict=False)
     ]
-    return Board(access, run, is_pinned, inputs, columns)
+    return Board(access, run, is_pinned, inputs, columns, selection=selection or Selection())
 
 
 def _tool_runs_in(thread: list[Exchange], tool_runs: list[ToolRun]) -> tuple[ToolRun, ...]:

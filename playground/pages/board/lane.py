@@ -89,7 +89,7 @@ class LaneView:
             (board.expectation, board.takes_requests),
             (column.letter, column.lane, endpoint.label, endpoint.problem, endpoint.host, self.warnings),
             (column.state, column.tally, column.series and column.series.is_paused, self._scale_ms),
-            [identify(exchange) for exchange in column.exchanges],
+            [(identify(exchange), exchange.cost_source) for exchange in column.exchanges],
             (self._requests, self._origin, self._outlook, self._tools_state),
         )
 
@@ -122,7 +122,7 @@ class LaneView:
 
     @property
     def _scale_ms(self) -> float:
-        return self.board.repeat.scale_ms if self.board.repeat else 0
+        return self.board.repeat.scale_ms if self.board.repeat and not self.board.matrix else 0
 
     @property
     def _has_company(self) -> bool:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from itertools import groupby
 from operator import itemgetter, or_
+from time import monotonic, thread_time
 
 from django.db import Error
 from django.db.models import Q
@@ -26,10 +27,12 @@ from playground.pages.board.board import Board, load_board
 from playground.pages.board.follower import Follower
 from playground.pages.board.inputs import Inputs
 from playground.pages.board.lane import LaneView, cards_marker, view_lanes
+from playground.pages.board.matrix import render_matrix
 from playground.pages.lanes.warnings import Warnings
 from playground.pages.live.audience import AudienceBadge
 from playground.pages.live.room import Room
 from playground.pages.support.responses import partial
+from playground.pages.trials.matrix import Selection
 from playground.runs.models import ChunkBatch
 from playground.runs.progress import Block
 
@@ -44,6 +47,9 @@ SECTIONS = {
 }
 # Postponed work waits this long after an edit, so that it is not begun for every word that is typed.
 PAUSE_S = 0.3
+# While trials are being sent, a rendering is followed by a rest of this many times its length. So a larger run is
+# repainted less often, and watching it takes the same share of the process.
+REST_PER_RENDERING = 4
 # Stored bytes are decoded on the event loop, this many at a time.
 FEED_BYTES = 64 * 1024
 
@@ -52,9 +58,10 @@ FEED_BYTES = 64 * 1024
 class BoardSubject:
     # None follows the latest run.
     run_number: int | None = None
+    selection: Selection = field(default_factory=Selection)
 
     def make_renderer(self, room: Room) -> "BoardRenderer":
-        return BoardRenderer(room, self.run_number)
+        return BoardRenderer(room, self.run_number, self.selection)
 
 
 @dataclass(frozen=True)
@@ -65,6 +72,8 @@ class _Lane:
     # By card, for the exchanges that have ended.
     texts: dict[str, Block] = field(default_factory=dict)
     active_ids: tuple[int, ...] = ()
+    # Of a matrix, which takes the place of all the lanes.
+    parts: dict[str, SafeString] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -75,6 +84,7 @@ class _Rendering:
     inputs: Inputs | None = None
     revision: int = 0
     postponed: list[Callable[[], object]] = field(default_factory=list)
+    rests_until: float = 0
 
     def texts_of(self, lane: _Lane) -> dict[str, Block]:
         live = (self.followers[exchange_id].texts for exchange_id in lane.active_ids)
@@ -88,8 +98,8 @@ class _Rendering:
 
 
 class BoardRenderer:
-    def __init__(self, room: Room, run_number: int | None) -> None:
-        self._room, self._run_number = room, run_number
+    def __init__(self, room: Room, run_number: int | None, selection: Selection) -> None:
+        self._room, self._run_number, self._selection = room, run_number, selection
         self._shown = _Rendering()
         self._audience = SafeString("")
         self._finishing: asyncio.Task[None] | None = None
@@ -99,6 +109,8 @@ class BoardRenderer:
         return bool(self._shown.followers)
 
     async def repaint(self, access: Access) -> None:
+        if (rest_s := self._shown.rests_until - monotonic()) > 0:
+            await asyncio.sleep(rest_s)
         rendering = await database.work(self._render, access)
         await self._room.confirm_access()
         is_edited = self._shown.inputs not in (None, rendering.inputs)
@@ -159,15 +171,20 @@ class BoardRenderer:
             self._room.wake(is_stale=True)
 
     def _render(self, access: Access) -> _Rendering:
-        shown, revision = self._shown, access.session.revision
+        shown, revision, began = self._shown, access.session.revision, thread_time()
         is_unedited = self._run_number is not None or revision == shown.revision
-        board = load_board(access, self._run_number, shown.inputs if is_unedited else None)
+        board = load_board(access, self._run_number, shown.inputs if is_unedited else None, self._selection)
         sections = {element_id: _render_part(template, board) for element_id, template in SECTIONS.items()}
         if not board.is_editable:
             is_kept = board.inputs is shown.inputs
             sections["inputs"] = shown.sections["inputs"] if is_kept else _render_part("sessions/_inputs.html", board)
         views = view_lanes(board, {name: lane.warnings for name, lane in shown.lanes.items()})
-        lanes = {view.column.id: _render_lane(view, shown.lanes.get(view.column.id)) for view in views}
+        if board.matrix and views:
+            whole, parts = render_matrix(board, views)
+            lanes = {"matrix": _Lane(whole, parts=parts)}
+        else:
+            lanes = {view.column.id: _render_lane(view, shown.lanes.get(view.column.id)) for view in views}
+        rest_s = REST_PER_RENDERING * (thread_time() - began) if board.repeat and board.is_running else 0
         return _Rendering(
             sections=sections,
             lanes=lanes or {"no-lanes": _Lane(_render_part("lanes/_none.html", board))},
@@ -175,6 +192,7 @@ class BoardRenderer:
             inputs=board.inputs,
             revision=revision,
             postponed=list(board.budget.postponed.values()),
+            rests_until=monotonic() + rest_s,
         )
 
 
@@ -201,7 +219,9 @@ def _layout_changes(old: _Rendering, new: _Rendering) -> Iterator[str]:
         yield partial("lanes", SafeString("".join(map(new.with_cards, new.lanes.values()))), "innerMorph")
         return
     for name, lane in new.lanes.items():
-        if lane.html != old.lanes[name].html:
+        if lane.parts and list(lane.parts) == list(had := old.lanes[name].parts):
+            yield from (partial(part, html) for part, html in lane.parts.items() if html != had[part])
+        elif lane.html != old.lanes[name].html:
             yield partial(name, new.with_cards(lane))
 
 

@@ -70,7 +70,12 @@ def history(request: HttpRequest, access: Access) -> HttpResponse:
 @owner_writes
 def restore(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     with editing(request, access):
-        session = access.session
-        session.draft, session.entry_keys = find_run(access, number).inputs.editable_copy(), []
+        session, run = access.session, find_run(access, number)
+        # A run holds either the prompt or the cases, so the other stays as it is.
+        kept = {
+            name: getattr(session.draft, name)
+            for name in (("messages", "expectation") if run.case_count else ("cases",))
+        }
+        session.draft, session.entry_keys = run.inputs.editable_copy().model_copy(update=kept), []
         follow_connections(session.draft, list_endpoints(session.owner))
     return go_to(request, access.url)

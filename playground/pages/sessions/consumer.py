@@ -13,13 +13,14 @@ from playground.pages.live.room import Subject
 from playground.pages.shrinking.page import SearchSubject
 from playground.pages.traffic.renderer import TrafficSubject
 from playground.pages.traffic.selection import Selection
+from playground.pages.trials import matrix
 
 
 class SessionConsumer(RoomConsumer):
     def read_subject(self, access: Access, query: QueryDict) -> Subject:
         if not access.session.is_playground:
             return TrafficSubject(Selection.of(query)) if access.session.is_recording else SearchSubject()
-        return BoardSubject(read_run_number(query))
+        return BoardSubject(read_run_number(query), matrix.Selection.of(query))
 
 
 _application: Any = SessionConsumer.as_asgi()

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.template.loader import render_to_string
-from django.utils.safestring import SafeString
 
 from playground.access.sessions import Access
 from playground.pages.board.board import load_board
-from playground.pages.board.lane import view_lanes
+from playground.pages.board.matrix import render_lanes
+from playground.pages.cases import editor as cases
 from playground.pages.conversations import mock_editor, prompt
 from playground.pages.lanes import views as lanes
 from playground.pages.support.guards import owner_writes
@@ -23,6 +23,7 @@ _FORMS: dict[str, tuple[Callable[[Access, str], list[str]], Panel, str]] = {
     "tool": (tools.redraw, "sheet", "The tool"),
     "mock": (mock_editor.redraw, "dialog", "The tool"),
     "lane": (lanes.redraw, "dock", "The lane"),
+    "case": (cases.redraw, "dialog", "The case"),
     "expectation": (trials.redraw, "dialog", "The expectation"),
 }
 
@@ -48,6 +49,4 @@ def _page(access: Access, data: QueryDict) -> Iterator[str]:
     yield prompt.redraw(access, data)
     if "lanes" in data:
         # The page asks for these only while its socket, which brings them otherwise, is down.
-        yield partial(
-            "lanes", SafeString("".join(lane.render() for lane in view_lanes(load_board(access)))), "innerHTML"
-        )
+        yield partial("lanes", render_lanes(load_board(access)), "innerHTML")

@@ -8,10 +8,11 @@ from django.http import Http404, HttpRequest
 
 from playground.access.sessions import Access
 from playground.base.refusal import Refusal
+from playground.sessions.case import Case
 from playground.sessions.changing import changing
 from playground.sessions.draft import Draft, Lane, ToolEntry
 
-Item = TypeVar("Item", Lane, ToolEntry)
+Item = TypeVar("Item", Case, Lane, ToolEntry)
 
 
 @contextmanager

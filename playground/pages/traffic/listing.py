@@ -9,8 +9,11 @@ from django.utils.safestring import SafeString
 
 from playground.access.sessions import Access
 from playground.base.limits import MAX_RECORDED_EXCHANGES
+from playground.costs.cost import Total
 from playground.pages.traffic.rows import Row, read_rows, turn_context
 from playground.pages.traffic.selection import Selection
+from playground.runs.costing import total_cost
+from playground.runs.models import Exchange
 from playground.taps.models import Tap
 from playground.traffic.models import Summary
 from playground.trials.in_flight import searches_in_flight
@@ -57,6 +60,10 @@ class Traffic:
     @cached_property
     def count(self) -> int:
         return self._all.count()
+
+    @property
+    def cost(self) -> Total | None:
+        return total_cost(Exchange.objects.filter(run__session=self.access.session))
 
     @property
     def conversation_count(self) -> int:

@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from playground.base.endings import Ending
+from playground.costs.cost import Cost
 from playground.pages.board.cards import cards_of
 from playground.pages.board.lane import FAILURE_CODES
 from playground.pages.conversations.pictures import with_pictures
@@ -21,6 +22,7 @@ MAX_SHOWN_FINDINGS = 8
 _OF_EXCHANGE = {
     "id": "pk", "conversation": "exchange__run__number", "state": "exchange__state", "ending": "exchange__ending",
     "started_at": "exchange__started_at", "duration_ms": "exchange__duration_ms", "lane": "exchange__lane",
+    "cost": "exchange__cost",
 }  # fmt: skip
 
 
@@ -43,6 +45,7 @@ class Row:
     started_at: datetime
     duration_ms: float | None
     problem: Problem | None
+    cost: Cost | None
 
     @property
     def is_active(self) -> bool:

@@ -19,6 +19,7 @@ from playground.pages.support.users import acting_user
 from playground.pages.traffic.listing import Traffic
 from playground.pages.traffic.rows import read_rows
 from playground.pages.traffic.selection import HAS_PROBLEM, Selection
+from playground.runs.models import Exchange
 from playground.sessions.draft import CAPTURED, Draft, Origin
 from playground.sessions.models import Session
 from playground.traffic.archives import new_recording
@@ -69,8 +70,11 @@ def clear(request: HttpRequest, access: Access) -> HttpResponse:
 
 @owner_writes
 def open_as_session(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
-    """A session whose Run sends what the app sent in this turn."""
-    exchange = find_exchange(access, exchange_id)
+    return go_to(request, session_from_turn(access, find_exchange(access, exchange_id)).get_absolute_url())
+
+
+def session_from_turn(access: Access, exchange: Exchange) -> Session:
+    """A new session whose Run sends what the app sent in this turn."""
     check_is_recording(access)
     if len(exchange.conversation.tools) > MAX_TOOLS or not (
         exchange.conversation.messages or exchange.conversation.tools
@@ -81,7 +85,6 @@ def open_as_session(request: HttpRequest, access: Access, exchange_id: int) -> H
     turn = get_object_or_404(Summary.objects.only("turn"), pk=exchange.id).turn
     place = f": conversation {exchange.run.number}, turn {turn}"
     title = access.session.title[: MAX_TITLE_LENGTH - len(place)] + place
-    session = Session.objects.create(
+    return Session.objects.create(
         owner=access.session.owner, title=title, draft=Draft.of(exchange.conversation, [lane])
     )
-    return go_to(request, session.get_absolute_url())

@@ -1,1 +1,1 @@
-"""The forms for an expectation and for a repeat."""
+"""Expectations, repeats and runs of cases: their forms, and how their results are shown."""

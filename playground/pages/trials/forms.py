@@ -7,12 +7,11 @@ from typing import Any, get_args
 from django import forms
 from django.http import QueryDict
 
-from playground.base.limits import MAX_REPEATS
+from playground.base.limits import MAX_CONCURRENCY, MAX_REPEATS
 from playground.base.refusal import Refusal
 from playground.pages.support.fields import Fields, Texts
 from playground.sessions.draft import Draft
 from playground.sessions.expectation import ArgumentRule, Expectation, ExpectedCall, Match
-from playground.trials.repeating import MAX_CONCURRENCY
 from translators.errors import InputError
 from translators.reading.documents import read_json
 
@@ -23,6 +22,16 @@ class RepeatForm(forms.Form):
     )
     concurrency = forms.IntegerField(min_value=1, max_value=MAX_CONCURRENCY)
 
+    def __init__(self, data: Any, *, of_cases: bool = False) -> None:
+        super().__init__(data)
+        if of_cases:
+            limit = {"max_value": f"The limit is {MAX_REPEATS} repeats."}
+            self.fields["trials"] = forms.IntegerField(min_value=1, max_value=MAX_REPEATS, error_messages=limit)
+
+
+class RestForm(forms.Form):
+    concurrency = forms.IntegerField(min_value=1, max_value=MAX_CONCURRENCY)
+
 
 @dataclass
 class ExpectationFields(Fields):
@@ -31,12 +40,15 @@ class ExpectationFields(Fields):
     draft: Draft
     # Of the expectation that the form was drawn for.
     shape: str
+    # Empty for the prompt's.
+    case_id: str = ""
 
     def texts(self) -> Texts:
-        if self.draft.expectation is None or self.shape != shape_of(self.draft.expectation):
+        expectation = self.draft.expectation_of(self.case_id)
+        if expectation is None or self.shape != shape_of(expectation):
             return {}
         texts = {}
-        for index, call in enumerate(self.draft.expectation.calls):
+        for index, call in enumerate(expectation.calls):
             texts[f"call-{index}"] = call.name
             for place, rule in enumerate(call.arguments):
                 shown = {"pointer": rule.pointer[1:], "match": rule.match, "value": write_value(rule.value)}
@@ -47,7 +59,7 @@ class ExpectationFields(Fields):
         data = QueryDict(mutable=True)
         for name, text in (self.texts() | texts).items():
             data.appendlist(name.rpartition("-")[0], text)
-        self.draft.expectation = read_expectation(data)
+        self.draft.expect(self.case_id, read_expectation(data))
         return {}
 
 

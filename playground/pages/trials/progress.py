@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from playground.costs.cost import Total, total
 from playground.trials.tally import Tally, Trial
 
 PLOT_ROWS = 5
@@ -20,12 +21,18 @@ class Dot(NamedTuple):
 class RepeatProgress:
     ended: int
     planned: int
+    # Not sent, or not answered.
+    left: int
+    cost: Total | None
     # The end of the scale that all the lanes' plots share.
     scale_ms: float
 
     @classmethod
     def of(cls, tallies: Collection[Tally]) -> "RepeatProgress":
+        costs = [trial.cost for tally in tallies for trial in tally.sent if trial.cost]
         return cls(
+            left=sum(tally.planned - len(tally.settled) for tally in tallies),
+            cost=total(costs) if costs else None,
             ended=sum(len(tally.trials) for tally in tallies),
             planned=sum(tally.planned for tally in tallies),
             scale_ms=max((tally.slowest_ms for tally in tallies), default=0),

@@ -1,0 +1,1 @@
+"""The dialog in which a user sets the price of a model."""
