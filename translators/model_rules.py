@@ -37,33 +37,35 @@ _ALWAYS_REASONING = r"gpt-[\d.]+-astra|gpt-6\.[12]-sol|gpt-6\.1-terra"
 
 MODEL_RULES = (
     ModelRule(
-        "openai", r"^openai/", {"call_id_pattern": ".{1,40}"}, "OpenAI's id limit holds through a reseller.", _CHAT,
+        "openai", r"^openai/", {"call_id_pattern": ".{1,40}"},
+        "OpenAI's limit on the length of call ids also applies through a reseller.", _CHAT,
     ),
     ModelRule(
         "openai", r"^openai/(gpt-\d|o\d)",
         {"lenient_schema_rules": "openai-chat", "strict_schema_rules": "openai-strict"},
-        "OpenAI's schema rules hold through a reseller.", _CHAT,
+        "OpenAI's schema rules also apply through a reseller.", _CHAT,
     ),
     ModelRule(
         "openai", r"^(?!.*audio)(gpt-[3-9]|o\d)", {"refused_blocks": "input_audio"},
-        "Only the audio models take sound.", _CHAT, direct_only=True,
+        "Only the audio models accept audio.", _CHAT, direct_only=True,
     ),
     ModelRule(
         "openai", r"^(gpt-[5-9](?!-chat)|o[134]\b)", {"refused_fields": ("max_tokens",)},
-        "Reasoning models take the limit as `max_completion_tokens` only.", _CHAT, direct_only=True,
+        "Reasoning models accept the token limit as `max_completion_tokens` only.", _CHAT, direct_only=True,
     ),
     ModelRule(
         "openai", r"^(gpt-5(?![.\d]|-chat)|o[134]\b)", {"refuses": ("reasoning-missing",)},
-        "These reason before each turn of calls, and a stored call needs that reasoning.", ("openai-responses",),
+        "These reason before each turn of calls, and a stored call must be sent back with that reasoning.",
+        ("openai-responses",),
     ),
     ModelRule(
         "openai", r"gpt-[34]", {"lenient_schema_rules": "openai-chat"},
-        "Before GPT-5, Responses refuses a union at the root of a schema.", ("openai-responses",),
+        "Before GPT-5, Responses refuses a union at the top level of a schema.", ("openai-responses",),
     ),
     ModelRule(
         "openai", r"gpt-[5-9]|(^|/)o[134]\b",
         {"temperature": "refused-with-reasoning", "asks_for_encrypted_reasoning": True},
-        "Reasoning models refuse a temperature while they reason, and are asked for encrypted reasoning.",
+        "Reasoning models refuse a temperature while they reason, and Toolwire asks them for encrypted reasoning.",
     ),
     ModelRule(
         "openai", rf"gpt-5(?![.\d]|-chat)|gpt-5\.[6-9]|{_GPT_6_ON}|(^|/)o[134]\b", {"reasons_by_default": True},
@@ -89,13 +91,17 @@ MODEL_RULES = (
         "anthropic", r"claude",
         {"lenient_schema_rules": "anthropic", "strict_schema_rules": "anthropic-strict",
          "call_id_pattern": "[A-Za-z0-9_-]{1,64}"},
-        "Claude keeps its schema and id rules behind an OpenAI dialect.", ("openai-chat", "openai-responses"),
+        "Claude's rules for schemas and call ids also apply through an OpenAI dialect.",
+        ("openai-chat", "openai-responses"),
     ),
     ModelRule(
-        "anthropic", r"^", _CLAUDE_TRAITS, "Claude's rules for empty content, thinking and cache marks.",
+        "anthropic", r"^", _CLAUDE_TRAITS, "Claude's rules for empty content, thinking and cache breakpoints.",
         ("anthropic",), direct_only=True,
     ),
-    ModelRule("anthropic", r"claude", _CLAUDE_TRAITS, "They hold through a reseller too.", _CLAUDES_OWN),
+    ModelRule(
+        "anthropic", r"claude", _CLAUDE_TRAITS,
+        "Claude's rules for empty content, thinking and caching also apply through a reseller.", _CLAUDES_OWN,
+    ),
     ModelRule(
         "anthropic", r"claude-(opus-4[-.][7-9]|[a-z]+-[5-9])(?!\d)",
         {"temperature": "refused", "refused_thinking": ("enabled",)},
@@ -103,7 +109,7 @@ MODEL_RULES = (
     ),
     ModelRule(
         "anthropic", r"claude-[a-z]+-(4[-.][6-9]|[5-9])(?!\d)", {"refuses": ("ends-with-assistant",)},
-        "From 4.6, Claude does not continue its own text.", _CLAUDES_OWN,
+        "From 4.6, Claude refuses a conversation that ends with assistant text.", _CLAUDES_OWN,
     ),
     ModelRule(
         "anthropic", r"claude-[a-z]+-4[-.]6(?!\d)", {"nearest_efforts": {"xhigh": "high"}},
@@ -115,7 +121,7 @@ MODEL_RULES = (
     ),
     ModelRule(
         "anthropic", r"claude-(3|[a-z]+-4(?![-.][89](?!\d)))", {"refuses": ("system-message-refused",)},
-        "Before Opus 4.8, a system message cannot stand inside a conversation.", _CLAUDES_OWN,
+        "Before Opus 4.8, a system message is not allowed in the middle of a conversation.", _CLAUDES_OWN,
     ),
     ModelRule(
         "anthropic", r"claude-((fable|mythos)-5[-.][1-9]|(opus|sonnet)-5[-.][5-9])(?!\d)",
@@ -162,7 +168,7 @@ MODEL_RULES = (
     ),
     ModelRule(
         "google", r"gemini", {"lenient_schema_rules": "gemini-json-schema", "strict_schema_rules": None},
-        "Gemini keeps its schema rules behind another dialect.", ("openai-chat", "openai-responses", "anthropic"),
+        "Gemini's schema rules also apply through another dialect.", ("openai-chat", "openai-responses", "anthropic"),
     ),
     ModelRule(
         "google", r"gemini-[12]\b", {"needs_call_signature": False, "thinks_by_budget": True},
@@ -173,11 +179,12 @@ MODEL_RULES = (
         "Before Gemini 3, a result holds no image or file.",
     ),
     ModelRule(
-        "custom", r"gemini-[12]\b", {"needs_call_signature": False}, "They need no signature behind a gateway either.",
+        "custom", r"gemini-[12]\b", {"needs_call_signature": False},
+        "Before Gemini 3, calls need no signature through a gateway either.",
     ),
     ModelRule(
         "google", r"gemini-[12]\b", {"refuses": ("json-with-tools", "search-with-functions")},
-        "Before Gemini 3, functions go with neither a JSON reply nor Google Search.", ("gemini",),
+        "Before Gemini 3, functions cannot be combined with a JSON reply or Google Search.", ("gemini",),
     ),
     ModelRule(
         "google", r"gemini-(3\.5-flash-lite|3\.[6-9]|[4-9])", {"temperature": "ignored"},
@@ -200,7 +207,7 @@ MODEL_RULES = (
     ),
     ModelRule(
         "mistral", r"^mistralai/", {"call_id_pattern": "[A-Za-z0-9]{9}"},
-        "Mistral's id rule holds through a reseller.",
+        "Mistral's rule for call ids also applies through a reseller.",
     ),
     ModelRule(
         "deepseek", r"deepseek-chat", {"reasons_by_default": False}, "The older chat model does not think by default.",

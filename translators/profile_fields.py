@@ -109,7 +109,7 @@ class Profile(Value):
     @classmethod
     def _names_refusals(cls, codes: tuple[str, ...]) -> tuple[str, ...]:
         if unknown := [code for code in codes if code not in ALL_CODES]:
-            raise ValueError(f"{unknown[0]!r} is not the code of a refusal")
+            raise ValueError(f"{unknown[0]!r} is not the code of a refusal, such as empty-text")
         return codes
 
     @field_validator("call_id_pattern", "refused_tool_types", "refused_blocks")

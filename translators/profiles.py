@@ -84,7 +84,7 @@ def _usable(overrides: dict[str, Any]) -> tuple[JsonObject, tuple[str, ...]]:
         try:
             Profile(**{name: value})
         except ValidationError as error:
-            reason = error.errors()[0]["msg"] if name in Profile.model_fields else "A profile has no such field"
+            reason = error.errors()[0]["msg"] if name in Profile.model_fields else "There is no override with this name"
             ignored.append(f"{name}: {reason}")
         else:
             usable[name] = value

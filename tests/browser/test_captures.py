@@ -72,7 +72,7 @@ def test_a_pasted_request_keeps_its_beta_header_and_server_tool_when_it_runs(pag
         f"curl https://api.anthropic.com/v1/messages -H 'anthropic-beta: tides-2026-01-01' -d '{body}'"
     )
     open_in_debugger(page)
-    expect(page.locator("[data-lane] .finding").first).to_contain_text("refuses a text block that is empty")
+    expect(page.locator("[data-lane] .finding").first).to_contain_text("refuses an empty text block")
     page.get_by_role("link", name="Open as session").click()
     expect(page.locator("#tools")).to_contain_text("web_search")
     page.get_by_label("Settings of lane A").click()

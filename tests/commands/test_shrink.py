@@ -39,7 +39,7 @@ def test_it_names_the_keyword_and_sends_only_the_key_that_was_named(shrink, prov
 def test_a_usual_key_does_not_follow_and_a_spent_budget_exits_with_1(shrink, provider):
     provider.scripts.append(refusing)
     result = shrink("--base-url", f"openai={provider.url}", "--max-requests", "4", OPENAI_API_KEY="usual")
-    assert (result.returncode, "the most requests that it may send, 4" in result.stdout) == (1, True)
+    assert (result.returncode, "its request limit of 4" in result.stdout) == (1, True)
     assert [each.headers.get("authorization") for each in provider.received] == [None] * 4
 
 

@@ -133,4 +133,4 @@ def test_a_refused_key_is_named_and_ends_a_repeat(client, engine, provider, run,
 )
 def test_the_finding_tells_a_bad_key_from_words_about_keys(error, is_about_key):
     reply = decode("openai-chat", dump({"error": error}), status=400)
-    assert (reply.error.refuses_key, reply.findings[0].hint.startswith("Check the key")) == (is_about_key,) * 2
+    assert (reply.error.refuses_key, reply.findings[0].hint.startswith("Check the API key")) == (is_about_key,) * 2

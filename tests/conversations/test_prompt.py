@@ -77,7 +77,7 @@ def test_a_history_written_by_hand_is_sent(visit, run):
 def test_an_orphan_result_is_pointed_out(visit):
     page = visit()
     edit(page, action="result")
-    assert "The result for 'call_9' answers no earlier call." in words_of(edit(page, m1_0_id="call_9"))
+    assert "The result for 'call_9' matches no earlier call." in words_of(edit(page, m1_0_id="call_9"))
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def test_a_bad_field_is_explained_and_the_good_ones_are_saved(client):
     [lane] = session.draft.lanes
     assert (lane.max_tokens, lane.temperature, lane.extra_body, lane.profile_overrides) == (50, None, {"seed": 1}, {})
     assert response.headers["X-Unsaved"]
-    assert [text for text in ("Enter a number", "line 2, column", "no such field") if text not in response.text] == []
+    assert [text for text in ("Enter a number", "line 2, column", "no override") if text not in response.text] == []
 
 
 def test_another_connection_brings_its_dialect_and_a_model(client):

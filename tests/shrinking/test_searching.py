@@ -110,7 +110,7 @@ def test_a_rate_limit_is_waited_out_and_a_spent_budget_keeps_the_smallest(
     words = finish(agree(client, refused, max_requests="9"))
     assert len({each.body for each in provider.received[2:5]}) == 1
     assert (len(provider.received), words.count("No usable answer")) == (10, 2)
-    assert re.search("unfinished The search reached the most requests.*refused so far", words)
+    assert re.search("unfinished The search reached its request limit.*refused so far", words)
 
 
 def test_a_search_is_visible_and_stop_ends_it(client, refused, provider, finish):

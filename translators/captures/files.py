@@ -108,7 +108,7 @@ def _read_exchange(data: bytes) -> list[Capture]:
     except InputError as error:
         # A reply that was cut off is the very thing that someone wants to inspect.
         if dialect := dialect_of_cut_reply(text):
-            note = f"The JSON is not complete, which may be the paste's doing: {error}"
+            note = f"The JSON is incomplete, perhaps because only part of it was pasted: {error}"
             return [_finish(Capture(response_body=data, dialect=dialect, notes=(note,)))]
         return _read_paste(data, text, error)
     if is_har(document):
@@ -129,7 +129,7 @@ def _with_syntax_checked(capture: Capture, data: bytes) -> Capture:
 
 def _read_paste(data: bytes, text: str, syntax_error: InputError | None = None) -> list[Capture]:
     if (printed := printed_bytes(text)) and is_wire_reply(printed):
-        note = "Read as Python bytes, printed as they arrived. They were joined and unescaped."
+        note = "This was read as chunks printed as Python bytes. They were joined and unescaped."
         return [_finish(Capture(response_body=printed, notes=(note,)))]
     if _YAML_TOOLS.match(text):
         raise InputError(_ONLY_TOOLS)
@@ -170,7 +170,7 @@ def _is_json(data: bytes) -> bool:
 def _request_capture(data: bytes, document: Any) -> Capture:
     if _is_json(data):
         return Capture(request_body=data)
-    note = "The request was not strict JSON in UTF-8, so it was rewritten as that."
+    note = "The request was not strict JSON in UTF-8, so it was converted."
     return Capture(request_body=json.dumps(document, ensure_ascii=False).encode(), notes=(note,))
 
 

@@ -116,8 +116,8 @@ def _body(content: JsonObject, pointer: str) -> bytes | None:
 def _member(holder: Any, key: str, kind: type[T], pointer: str) -> T:
     """Exporters leave out much that the format requires, so an absent member is an empty one."""
     if not isinstance(holder, dict):
-        raise InputError("A HAR has an object here.", pointer=pointer)
+        raise InputError("A HAR file must have an object here.", pointer=pointer)
     value = holder.get(key)
     if value is not None and not isinstance(value, kind):
-        raise InputError(f"A HAR has {_KIND_NAMES[kind]} here.", pointer=f"{pointer}/{key}")
+        raise InputError(f"A HAR file must have {_KIND_NAMES[kind]} here.", pointer=f"{pointer}/{key}")
     return kind() if value is None else value

@@ -78,7 +78,7 @@ def _members_named(cursor: JsonCursor, wanted: bytes) -> Iterator[bool]:
 
 def _require(cursor: JsonCursor, opening: bytes, kind: str, pointer: str) -> None:
     if cursor.peek() not in (opening, b""):
-        raise InputError(f"A HAR has {kind} here.", pointer=pointer)
+        raise InputError(f"A HAR file must have {kind} here.", pointer=pointer)
 
 
 def _read_entry(cursor: JsonCursor, pointer: str, notes: list[str]) -> Any:
@@ -140,4 +140,4 @@ def _blocks(file: BinaryIO, notes: list[str]) -> Iterator[bytes]:
     except EOFError:
         return
     except (zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(f"The gzip data is damaged, {size:,} bytes into what it holds.") from error
+        raise InputError(f"The gzip data is damaged, after {size:,} unpacked bytes.") from error

@@ -153,7 +153,7 @@ class Decoder:
         text = frame.data.decode(errors="replace").strip()
         problem = frame.damage
         if not problem and text.startswith("data:"):
-            self._log.irregular("A frame has `data:` twice, as when a proxy wraps a stream in another.")
+            self._log.irregular("A frame has `data:` twice, which can happen when a proxy wraps one stream in another.")
             text = text.removeprefix("data:").lstrip()
         if not problem and text == "[DONE]":
             self._reader.read_done()

@@ -6,22 +6,24 @@ LEAKED_CALL = FindingKind(
     "leaked-call",
     "warning",
     "provider",
-    "The model wrote a call into its text, in its own markup, and the host did not turn it into a tool call.",
-    "Check the host's tool parser and chat template, or ask for native calls in the system prompt.",
+    "The model wrote a call into its text, in its own markup, and the provider did not turn it into a tool call.",
+    "Check the provider's tool parser and chat template, "
+    "or tell the model in the system prompt not to write calls as text.",
 )
 LEAKED_FRAGMENT = FindingKind(
     "leaked-fragment",
     "warning",
     "model",
-    "The text has call markup but no call that can be recovered. The text is kept.",
-    "Run it again, or ask for native calls in the system prompt. A client that waits for this call will hang.",
+    "The text has tool-call markup but no call that can be recovered. The text is kept.",
+    "Run it again, or tell the model in the system prompt not to write calls as text. "
+    "A client that waits for this call will hang.",
 )
 CALL_IN_REASONING = FindingKind(
     "call-in-reasoning",
     "warning",
     "provider",
     "The reply has no call, but its reasoning holds one. It is not recovered, as it may be only a draft.",
-    "Check that the host's reasoning parser ends the reasoning where a call begins, or turn reasoning off.",
+    "Check that the provider's reasoning parser ends the reasoning where a call begins, or turn reasoning off.",
 )
 MALFORMED_ARGUMENTS = FindingKind(
     "malformed-arguments",
@@ -48,8 +50,8 @@ STREAM_CUT = FindingKind(
     "stream-cut",
     "error",
     "provider",
-    "The reply ended before its terminal event.",
-    "Look for a timeout or a buffer limit in a proxy on the way. If this is a capture, check that it is whole.",
+    "The reply was cut off before the event that marks its end.",
+    "Look for a timeout or a buffer limit in a proxy on the way. If this is a capture, check that it is complete.",
 )
 CALL_UNFINISHED = FindingKind(
     "call-unfinished",
@@ -70,7 +72,7 @@ CALLS_MISSING = FindingKind(
     "error",
     "provider",
     "The stop reason says that tools were called, but the reply holds no call.",
-    "The host's tool parser probably dropped the call. Try without streaming, or another host.",
+    "The provider's tool parser probably dropped the call. Try without streaming, or try another provider.",
 )
 EMPTY_REPLY = FindingKind(
     "empty-reply",
@@ -83,8 +85,8 @@ IRREGULAR_STREAM = FindingKind(
     "irregular-stream",
     "warning",
     "provider",
-    "The reply, streamed or not, deviates from its dialect and the decoder mended it.",
-    "A stricter client may fail on this reply. Report it to the host, with the frame.",
+    "The reply, streamed or not, does not follow its API's format. Toolwire worked around that.",
+    "A stricter client may fail on this reply. Report it to the provider, with the frame.",
 )
 DUPLICATE_ID = FindingKind(
     "duplicate-id",
@@ -97,7 +99,7 @@ UNKNOWN_TOOL = FindingKind(
     "unknown-tool",
     "error",
     "model",
-    "The request declared no such tool. The call is kept.",
+    "The model called a tool that the request does not define. The call is kept.",
     "Answer with an error result that lists the tools, and check that the prompt names no other tool.",
 )
 PROVIDER_ERROR = FindingKind(
@@ -118,7 +120,7 @@ MODEL_REFUSED = FindingKind(
     "model-refused",
     "warning",
     "model",
-    "The model declined, in the dialect's refusal field and not in its text.",
+    "The model declined to answer, and said so in the API's refusal field instead of its text.",
     "Read the refusal field as well as the content: a client that reads only the content shows nothing.",
 )
 UNUSUAL_STOP = FindingKind(
@@ -139,15 +141,15 @@ UNKNOWN_EVENT = FindingKind(
     "unknown-event",
     "info",
     "provider",
-    "A frame holds something that the decoder does not read. It was skipped.",
+    "A frame holds something that Toolwire does not read. It was skipped.",
     "Providers add events over time. The frame's bytes are kept.",
 )
 VALUE_REPLACED = FindingKind(
     "value-replaced",
     "warning",
     "provider",
-    "Invalid UTF-8, half a surrogate pair, a non-finite number or too deep a value was replaced.",
-    "The frame's bytes are kept as they came. A host that splits a character between tokens is the usual cause.",
+    "Something in the reply was replaced: invalid UTF-8, half a surrogate pair, NaN, infinity or too deep nesting.",
+    "The frame's bytes are kept as they came. A provider that splits a character between tokens is the usual cause.",
 )
 REPLY_TOO_LARGE = FindingKind(
     "reply-too-large",

@@ -2,10 +2,10 @@
 
 from translators.findings.model import FindingKind
 
-_CHECKED_LATER = "Replies are still checked against your schema."
+_CHECKED_LATER = "Toolwire still checks the model's arguments against your schema."
 
 KEYWORD_REWRITTEN = FindingKind(
-    "keyword-rewritten", "info", "translation", "A keyword was spelled in the way that the target takes."
+    "keyword-rewritten", "info", "translation", "A keyword was rewritten in a form that the provider accepts."
 )
 KEYWORD_DESCRIBED = FindingKind(
     "keyword-described",
@@ -21,14 +21,14 @@ KEYWORD_UNENFORCED = FindingKind(
     "keyword-unenforced", "warning", "translation", "A keyword was sent, but is not enforced.", _CHECKED_LATER
 )
 KEYWORD_ADDED = FindingKind(
-    "keyword-added", "info", "translation", "The target needs a keyword that the schema lacks, so it was supplied."
+    "keyword-added", "info", "translation", "The provider needs a keyword that the schema lacks, so it was supplied."
 )
 KEYWORD_INVALID = FindingKind(
     "keyword-invalid",
     "warning",
     "schema",
     "A keyword has a value that JSON Schema does not allow, so it was left out.",
-    "Correct it, or send the schema as authored to see the provider's reaction.",
+    "Correct it, or send the schema untranslated to see how the provider reacts.",
 )
 REFERENCE_UNRESOLVED = FindingKind(
     "reference-unresolved",
@@ -41,21 +41,27 @@ RECURSION_CUT = FindingKind(
     "recursion-cut",
     "warning",
     "translation",
-    "The target takes no recursive schema, so the recursion was cut where it starts to repeat.",
+    "The provider does not accept a recursive schema, so the recursion was cut where it starts to repeat.",
     "Spell out as many levels as you need, or use a flat list with parent ids.",
 )
 STRICT_UNAVAILABLE = FindingKind(
-    "strict-unavailable", "warning", "schema", "Strict mode cannot express the schema, so the tool is sent without it."
+    "strict-unavailable",
+    "warning",
+    "schema",
+    "Strict mode cannot express the schema, so the tool is sent without strict mode.",
 )
 STRICT_BUDGET_EXCEEDED = FindingKind(
     "strict-budget-exceeded",
     "error",
     "request",
-    "The strict tools of one request add up to more than the target allows.",
+    "The strict tools of one request add up to more than the provider allows.",
     "Switch some tools off, simplify them, or turn strict mode off.",
 )
 SCHEMA_REFUSED = FindingKind(
-    "schema-refused", "error", "schema", "The target is known to refuse this, and no rewrite keeps its meaning."
+    "schema-refused",
+    "error",
+    "schema",
+    "The provider is known to refuse part of the schema, and no rewrite would keep its meaning.",
 )
 SCHEMA_TOO_LARGE = FindingKind(
     "schema-too-large",
@@ -65,7 +71,7 @@ SCHEMA_TOO_LARGE = FindingKind(
     "Flatten the schema, or split the tool.",
 )
 SCHEMA_VIOLATION = FindingKind(
-    "schema-violation", "error", "model", "A call's arguments break a rule of the authored schema."
+    "schema-violation", "error", "model", "A call's arguments break a rule of the schema as you wrote it."
 )
 ARGUMENTS_UNCHECKED = FindingKind(
     "arguments-unchecked",

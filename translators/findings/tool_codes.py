@@ -19,16 +19,23 @@ TOOL_LIST_PARTIAL = FindingKind(
     "warning",
     "request",
     "An MCP server gave one page of its tools, and has more.",
-    "Ask for `tools/list` again with that value as `cursor`, and import the answer too.",
+    "Ask for `tools/list` again with the value of `nextCursor` as `cursor`, and import the answer too.",
 )
 TOOL_NAME_INVENTED = FindingKind(
-    "tool-name-invented", "info", "schema", "A bare schema has no tool name, so it was given one.", "Rename the tool."
+    "tool-name-invented",
+    "info",
+    "schema",
+    "A schema was imported without a tool name, so it was given one.",
+    "Rename the tool.",
 )
 TOOL_NAME_REPEATED = FindingKind(
     "tool-name-repeated", "warning", "schema", "Two imported tools have the same name.", "Rename one, or leave it out."
 )
 SCHEMA_NORMALISED = FindingKind(
-    "schema-normalised", "info", "translation", "A schema was not spelled as JSON Schema, and was converted on import."
+    "schema-normalised",
+    "info",
+    "translation",
+    "A schema was in another format, and was converted to JSON Schema on import.",
 )
 CREDENTIAL_REMOVED = FindingKind(
     "credential-removed", "info", "request", "What may be a credential was removed. The message says where."

@@ -35,15 +35,19 @@ def _check_name(name: str) -> Iterator[Finding]:
     if not name.strip():
         yield kind.found("The tool has no name. Give it one, such as get_weather.", severity="error")
         return
-    alias = "so they are sent an alias"
+    alias = "so Toolwire sends them another name"
     if foreign := sorted(set(re.findall(r"[^A-Za-z0-9_-]", name))):
         yield kind.found(f"Most providers refuse {excerpt(''.join(foreign))} in a name, {alias}. Use `_` instead.")
     elif "-" in name:
-        yield kind.found("Cohere refuses a hyphen in a name, so it is sent an alias. Use `_` instead.", severity="info")
+        yield kind.found(
+            "Cohere refuses a hyphen in a name, so Toolwire sends it another name. Use `_` instead.", severity="info"
+        )
     if name[0].isdigit():
         yield kind.found(f"Gemini and Cohere refuse a name that starts with a digit, {alias}. Start with a letter.")
     if len(name) > _MAX_NAME:
-        yield kind.found(f"The name has {len(name)} characters. Many providers take {_MAX_NAME}, {alias}. Shorten it.")
+        yield kind.found(
+            f"The name has {len(name)} characters. Many providers accept at most {_MAX_NAME}, {alias}. Shorten it."
+        )
 
 
 def _check_schema(root: JsonObject) -> Iterator[Finding]:
@@ -52,7 +56,9 @@ def _check_schema(root: JsonObject) -> Iterator[Finding]:
         yield schema_codes.SCHEMA_TOO_LARGE.found(references.limit_passed)
         return
     if (types := listed_types(root.get("type"))) and "object" not in types:
-        message = f"The root's `type` is {excerpt(root['type'])}, but a tool's arguments are always an object."
+        message = (
+            f"The schema's top-level `type` is {excerpt(root['type'])}, but a tool's arguments are always an object."
+        )
         yield codes.SCHEMA_INVALID.found(message, pointer="/type", hint="Make this schema a property of an object.")
     is_explained = False
     for schema, pointer in keywords.all_schemas(root):
@@ -86,7 +92,7 @@ def _errors(schema: JsonObject, pointer: str, references: References) -> Iterato
         if keyword in keywords.HOLDS_MAP and not keywords.is_schema(value):
             hint = f"Write {compact({'type': value if value in TYPES else 'string'})}."
             if place.endswith("/required"):
-                hint = "Move `required` out of `properties`, to stand beside it."
+                hint = "Move `required` out of `properties`, up one level."
             yield invalid.found(f"{excerpt(value)} is not a schema.", pointer=place, hint=hint)
 
 
@@ -98,7 +104,10 @@ def _doubts(schema: JsonObject, pointer: str) -> Iterator[Finding]:
     if types and isinstance(schema.get("enum"), list):
         strangers = [value for value in schema["enum"] if not _has_type(value, types) and value is not None]
         if strangers:
-            yield doubt("enum", f"`type` rules out {excerpt(strangers)} in `enum`. Change the type or the values.")
+            yield doubt(
+                "enum",
+                f"`enum` lists {excerpt(strangers)}, which `type` does not allow. Change the type or the values.",
+            )
     for lower in sorted(LOWER_BOUNDS & schema.keys()):
         upper = lower.replace("min", "max").replace("Min", "Max")
         if (

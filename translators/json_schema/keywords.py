@@ -104,7 +104,7 @@ _EXPECTED: dict[str, _Expectation] = {
     **dict.fromkeys(HOLDS_LIST, (_is_list_of(is_schema), "a list of one or more schemas")),
     **dict.fromkeys(HOLDS_MAP, (lambda value: isinstance(value, dict), "an object that maps names to schemas")),
     **dict.fromkeys(
-        COUNTS, (lambda value: is_number(value) and value >= 0 and value % 1 == 0, "a whole number from 0")
+        COUNTS, (lambda value: is_number(value) and value >= 0 and value % 1 == 0, "a whole number, 0 or more")
     ),
     **dict.fromkeys(("minimum", "maximum"), (is_number, "a number")),
     **dict.fromkeys(("exclusiveMinimum", "exclusiveMaximum"), (lambda v: isinstance(v, int | float), "a number")),

@@ -84,11 +84,13 @@ def find_refusals(references: References, rules: Rules) -> list[Refusal]:
 def _at_root(root: _Site, rules: Rules) -> Iterator[Refusal]:
     evidence = rules.evidence
     if root.types and "object" not in root.types:
-        yield root.refusal(f"a root of type {excerpt(root.schema['type'])}; arguments are always an object", "type")
+        yield root.refusal(
+            f"a top-level `type` of {excerpt(root.schema['type'])}; arguments are always an object", "type"
+        )
     for keyword in root.schema:
         is_sure = keyword in evidence.root_keywords
         if is_sure or (keyword in rules.refused_at_root and evidence.other_keywords != "ignored"):
-            yield root.refusal(f"`{keyword}` at the root", keyword, is_sure=is_sure)
+            yield root.refusal(f"`{keyword}` at the top level", keyword, is_sure=is_sure)
     for name in root.properties if rules.parameter_names else ():
         if not re.fullmatch(rules.parameter_names, name):
             what = f"the parameter name {excerpt(name)}, which does not match {rules.parameter_names}"
@@ -129,33 +131,35 @@ def _is_protobuf_spelling(keyword: str, value: Any, rules: Rules) -> bool:
 
 def _untyped_root(site: _Site) -> Iterator[Refusal]:
     if not site.pointer and site.schema and site.schema.get("type") != "object" and site.types in ([], ["object"]):
-        yield site.refusal('a root that does not say `"type": "object"`')
+        yield site.refusal('a schema whose top level does not say `"type": "object"`')
     elif not site.pointer and len(site.types) > 1:
-        yield site.refusal("a list of types at the root", "type")
+        yield site.refusal("a list of types at the top level", "type")
 
 
 def _empty_root(site: _Site) -> Iterator[Refusal]:
     if not site.pointer and not site.schema:
-        yield site.refusal('an empty schema; the root must say `"type": "object"`')
+        yield site.refusal('an empty schema; the top level must say `"type": "object"`')
 
 
 def _root_without_properties(site: _Site) -> Iterator[Refusal]:
     others = ("properties", "additionalProperties", "patternProperties", "$ref", *COMBINATORS)
     if not site.pointer and site.types == ["object"] and site.schema.keys().isdisjoint(others):
-        yield site.refusal("a root object without `properties`")
+        yield site.refusal("a top-level object without `properties`")
 
 
 def _mixed_root_union(site: _Site) -> Iterator[Refusal]:
     for keyword in UNIONS if not site.pointer else ():
         branches = map(as_object, as_list(site.schema.get(keyword)))
         if any(branch.get("type") != "object" and "$ref" not in branch for branch in branches):
-            yield site.refusal(f"`{keyword}` at the root with a branch that does not say it is an object", keyword)
+            yield site.refusal(
+                f"`{keyword}` at the top level when one of its branches does not say that it is an object", keyword
+            )
 
 
 def _not_schemas(site: _Site) -> Iterator[Refusal]:
     for keyword, value, pointer in subschemas(site.schema, site.pointer):
         if keyword != "dependencies" and not isinstance(value, dict | bool):
-            yield Refusal(pointer, f"{excerpt(value)} in the place of a schema")
+            yield Refusal(pointer, f"{excerpt(value)} where a schema is expected")
 
 
 def _old_draft(site: _Site) -> Iterator[Refusal]:
@@ -163,7 +167,7 @@ def _old_draft(site: _Site) -> Iterator[Refusal]:
         yield site.refusal("a list in `items`; since draft 2020-12 a tuple is `prefixItems`", "items")
     for keyword in ("exclusiveMinimum", "exclusiveMaximum"):
         if isinstance(site.schema.get(keyword), bool):
-            yield site.refusal(f"`{keyword}` as a flag; since draft 6 it is a number", keyword)
+            yield site.refusal(f"`{keyword}` as true or false; since draft 6 it is a number", keyword)
 
 
 def _array_without_items(site: _Site) -> Iterator[Refusal]:
@@ -181,12 +185,14 @@ def _optional_property(site: _Site) -> Iterator[Refusal]:
     required = set(required_names(site.schema))
     for name in site.properties:
         if name not in required:
-            yield site.refusal(f"the optional {excerpt(name)}: `required` must list every property", "properties", name)
+            yield site.refusal(
+                f"the optional property {excerpt(name)}: `required` must list every property", "properties", name
+            )
 
 
 def _unknown_required(site: _Site) -> Iterator[Refusal]:
     if unknown := [name for name in required_names(site.schema) if name not in site.properties]:
-        yield site.refusal(f"{excerpt(unknown)} in `required`, which `properties` lacks", "required")
+        yield site.refusal(f"{excerpt(unknown)} in `required` without a definition in `properties`", "required")
 
 
 def _nothing_required(site: _Site) -> Iterator[Refusal]:
@@ -202,7 +208,7 @@ def _untyped_value(site: _Site) -> Iterator[Refusal]:
 def _boolean_schema(site: _Site) -> Iterator[Refusal]:
     for keyword, value, pointer in subschemas(site.schema, site.pointer):
         if isinstance(value, bool) and keyword in ("properties", "items", *UNIONS):
-            yield Refusal(pointer, f"`{excerpt(value)}` in the place of a schema", keyword == "properties")
+            yield Refusal(pointer, f"`{excerpt(value)}` where a schema is expected", keyword == "properties")
 
 
 def _type_list(site: _Site) -> Iterator[Refusal]:
@@ -218,7 +224,7 @@ def _union_beside_type(site: _Site) -> Iterator[Refusal]:
 def _complex_all_of(site: _Site) -> Iterator[Refusal]:
     members = list(map(as_object, as_list(site.schema.get("allOf"))))
     if len(members) > 1 and any(member.keys() & {"$ref", "anyOf", "allOf"} for member in members):
-        yield site.refusal("an `allOf` of several members when one holds `$ref`, `anyOf` or `allOf`", "allOf")
+        yield site.refusal("an `allOf` of several schemas when one of them holds `$ref`, `anyOf` or `allOf`", "allOf")
     elif len({member["type"] for member in members if isinstance(member.get("type"), str)}) > 1:
         yield site.refusal("an `allOf` whose members have different types", "allOf")
 
@@ -231,7 +237,7 @@ def _reference_siblings(site: _Site) -> Iterator[Refusal]:
 def _deep_reference(site: _Site) -> Iterator[Refusal]:
     steps = split_pointer(site.target or "")
     if steps and (len(steps) != 2 or steps[0] not in DEFINITIONS):
-        yield site.refusal("a `$ref` to anything but the root or one of its definitions", "$ref")
+        yield site.refusal("a `$ref` to anything but the whole schema or one of its top-level definitions", "$ref")
 
 
 def _recursion(site: _Site) -> Iterator[Refusal]:
@@ -241,7 +247,7 @@ def _recursion(site: _Site) -> Iterator[Refusal]:
 
 def _endless_recursion(site: _Site) -> Iterator[Refusal]:
     if not site.pointer and "" in site.references.endless:
-        yield site.refusal("a `$ref` that recurs through required properties alone")
+        yield site.refusal("a `$ref` that leads back to itself through required properties only")
 
 
 _CHECKS: dict[Fault, Callable[[_Site], Iterator[Refusal]]] = {

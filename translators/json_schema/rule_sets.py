@@ -33,7 +33,7 @@ _STRICT: tuple[Rewrite, ...] = (
 )
 _STRICT_CLOSED: tuple[Rewrite, ...] = (*_STRICT, objects.close_object, values.filter_keywords)
 
-PLAIN = Rules(label="the target", at_root=(root.make_plain_object,), before=(references.place_reference,))
+PLAIN = Rules(label="the provider", at_root=(root.make_plain_object,), before=(references.place_reference,))
 
 # OpenAI compiles every pattern with Python's `re`, strict or not, and JavaScript's patterns may not compile there.
 _NOT_IN_PYTHON = ("Unicode properties", "named groups")

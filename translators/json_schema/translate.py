@@ -105,15 +105,15 @@ def check_request_budget(translated: Sequence[TranslatedSchema], rules_id: str) 
     counts = sum(tallies, Counter[str]())
     overruns = [
         codes.STRICT_BUDGET_EXCEEDED.found(
-            f"This request has {counts[name]:,} {COUNTED[name]}, and {rules.label} allows {limit:,} over all tools."
+            f"This request has {counts[name]:,} {COUNTED[name]}, and {rules.label} allows {limit:,} across all tools."
         )
         for name, limit in rules.request_budget.items()
         if counts[name] > limit
     ]
     return overruns or [
         codes.STRICT_BUDGET_EXCEEDED.found(
-            f"One tool has all the {limit} {COUNTED[name]} that {rules.label} allows in a request. "
-            "It has refused such a tool as too complex.",
+            f"One tool alone has {limit} {COUNTED[name]}, the most that {rules.label} allows in a whole request. "
+            "Such a tool has been refused as too complex before.",
             severity="warning",
         )
         for name, limit in rules.request_budget.items()

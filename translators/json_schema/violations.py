@@ -42,7 +42,7 @@ def explain(error: ValidationError, references: References) -> Iterator[Violatio
     if _keyword(error) == "enum" and "enum" in holder:
         message = f"{excerpt(error.instance)} is not in the enum {excerpt(holder['enum'], _MAX_MESSAGE // 2)}"
     elif _keyword(error) == "type" and (meant := _type_inside(error.instance)) in listed_types(holder.get("type")):
-        message += f": it is a string that holds the JSON of one, so the {meant} was encoded twice"
+        message += f": it is a string with JSON inside, so the {meant} was encoded twice"
     yield Violation(path, rule, f"{join_pointer('', *path)}: {message}" if path else message)
 
 

@@ -208,4 +208,4 @@ def held_keywords(holder: Any) -> str:
     """Name the rules inside the subschemas of `holder`, which share its fate."""
     inner = (schema for schema, pointer in keywords.all_schemas(holder) if pointer)
     held = dict.fromkeys(f"`{keyword}`" for schema in inner for keyword in schema if keyword in CONSTRAINTS)
-    return f" (holding {', '.join(held)})" if held else ""
+    return f" (which contains {', '.join(held)})" if held else ""

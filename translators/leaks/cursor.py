@@ -82,7 +82,7 @@ class Cursor:
     def expect(self, *literals: str) -> Reading[str]:
         if found := (yield from self.take(*literals)):
             return found
-        raise NoCallError(f"`{literals[0]}` does not follow where it should")
+        raise NoCallError(f"`{literals[0]}` is missing where it is expected")
 
     def run(self, pattern: re.Pattern[str], limit: int = _LONGEST_RUN) -> Reading[str]:
         """Read as many characters of one class as there are, up to `limit`."""

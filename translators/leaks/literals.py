@@ -91,7 +91,7 @@ def _read_unquoted(cursor: Cursor, closer: str, ends: _Ends) -> Reading[str]:
             raise NoCallError(f"the text ends before `{closer}`") from None
         mark = yield from cursor.peek(*_UNQUOTED_STOPS)
         if len(mark) > 1:
-            raise NoCallError(f"`{closer}` does not follow where it should")
+            raise NoCallError(f"`{closer}` is missing where it is expected")
         if depth == 0 and (mark == closer or (mark == "," and (ends is None or (yield from ends())))):
             return "".join(pieces).strip()
         depth += (_CLOSERS.get(mark) == closer) - (mark == closer)

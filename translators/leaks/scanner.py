@@ -141,7 +141,7 @@ class LeakScanner:
         if marker in THOUGHT_OPENERS:
             self._is_in_thought = self._is_in_thought or self._is_at_opening
         elif marker not in THOUGHT_CLOSERS and marker not in self._excused and not self._is_in_thought:
-            self._found.append(LeakedFragment(marker, "nothing opened it", self._first_frame))
+            self._found.append(LeakedFragment(marker, "no opening tag comes before it", self._first_frame))
             self._excused.update(INNER_MARKERS)
         if marker not in INNER_MARKERS:
             self._excused.discard(marker)

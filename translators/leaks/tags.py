@@ -68,7 +68,7 @@ def _end_of_tags(source: Source, closers: tuple[str, ...], *, has_arguments: boo
     is_closed = yield from source.peek(*closers)
     has_ended = source.at == len(source.text) and source.is_final and not source.is_cut
     if not is_closed and not (has_arguments and has_ended):
-        raise NoCallError(f"`{closers[0]}` does not follow where it should")
+        raise NoCallError(f"`{closers[0]}` is missing where it is expected")
 
 
 @dataclass(frozen=True)

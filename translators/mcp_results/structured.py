@@ -45,7 +45,7 @@ def _check(value: Any, schema: JsonObject) -> list[Finding]:
     if nests_too_deep(value):
         return [_unchecked(f"it nests deeper than the limit of {MAX_NESTING} levels.", blame="nobody")]
     if compiled.references.recursive and not is_affordable(compiled.references, value):
-        return [_unchecked(f"that would pass the limit of {MAX_CHECKS:,} checks.", blame="nobody")]
+        return [_unchecked(f"that would exceed the limit of {MAX_CHECKS:,} checks.", blame="nobody")]
     if compiled.validator.is_valid(value):
         return []
     errors = list_errors(compiled.validator, compiled.references, value)

@@ -189,7 +189,7 @@ class Collector:
         elif (is_openapi and key == "parameters") or openapi.has_openapi_types(schema):
             converted = openapi.from_openapi(schema)
             if converted != schema:
-                note("Gemini's OpenAPI spelling (such as `OBJECT` and `nullable`) became JSON Schema.")
+                note("Gemini's OpenAPI-style schema (such as `OBJECT` and `nullable`) became JSON Schema.")
         return converted
 
     def _add_bare_schema(self, schema: JsonObject, pointer: str) -> None:
@@ -200,7 +200,11 @@ class Collector:
         description = schema.get("description")
         definition = {"name": name, "description": description if isinstance(description, str) else ""}
         self._add(definition | {"parameters": schema}, pointer, False)
-        self.findings.append(codes.TOOL_NAME_INVENTED.found(f"This bare schema was named {excerpt(name)}.", tool=name))
+        self.findings.append(
+            codes.TOOL_NAME_INVENTED.found(
+                f"This schema came without a tool name, so it was named {excerpt(name)}.", tool=name
+            )
+        )
 
     def _skip_unknown(self, value: JsonObject, pointer: str) -> None:
         given = {key: held for key, held in value.items() if held is not None}

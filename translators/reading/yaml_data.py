@@ -116,7 +116,7 @@ class _Builder:
 
     def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchors:
-            raise _error(event, "This alias has no anchor before it, or is inside the value that it names.")
+            raise _error(event, "This YAML alias has no anchor before it, or is inside the value that it refers to.")
         text = json.dumps(self._anchors[event.anchor])
         self._aliased_bytes += len(text)
         if self._aliased_bytes > MAX_INLINED_SCHEMA_BYTES:

@@ -106,7 +106,7 @@ class Matcher(Generic[Reply]):
     def _explain(self, content: Content) -> Miss:
         if not (candidates := self._by_route.get(content.route)):
             routes = ", ".join(list(self._by_route)[:_LISTED_ROUTES])
-            return Miss(f"No recording is of a request to {content.route}. The recorded ones went to {routes}.")
+            return Miss(f"No request to {content.route} was recorded. The recorded ones went to {routes}.")
         parts = {self._parts.get(part, part) for part in content.parts}
         pointers = {pointer for pointer, _ in parts}
 

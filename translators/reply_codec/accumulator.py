@@ -97,20 +97,20 @@ class Accumulator:
         fragments.append(text)
         if buffer.is_signalled:
             buffer.has_late_fragments = True
-            log.irregular("Arguments went on arriving after the call's end was signalled.", buffer)
+            log.irregular("More arguments arrived after the stream had marked the call as finished.", buffer)
         if buffer.ended is None:
             log.events.append(ArgumentsDelta(log.frame, buffer.part, text))
 
     def add_text_arguments(self, buffer: CallBuffer, value: Any) -> None:
         """For a field that the dialect defines as a string of JSON."""
         if value is not None and not isinstance(value, str):
-            self.log.irregular("The arguments are a JSON value where the dialect calls for a string.", buffer)
+            self.log.irregular("The arguments are a JSON value, but this API should send them as a string.", buffer)
         self.add_arguments(buffer, as_arguments_text(value))
 
     def add_object_arguments(self, buffer: CallBuffer, value: Any) -> None:
         """For a field that the dialect defines as an object."""
         if value and isinstance(value, str):
-            self.log.irregular("The arguments are a string where the dialect calls for an object.", buffer)
+            self.log.irregular("The arguments are a string, but this API should send them as an object.", buffer)
         self.add_arguments(buffer, as_arguments_text(value))
 
     def replace_arguments(self, buffer: CallBuffer, text: str) -> None:
@@ -190,7 +190,9 @@ class Accumulator:
             replaced: set[str] = set()
             storable(buffer.opaque, replaced)
             for what in sorted(replaced):
-                self.log.report(codes.VALUE_REPLACED, f"A part held {what}, which was replaced.", frame=buffer.frame)
+                self.log.report(
+                    codes.VALUE_REPLACED, f"Part of the reply held {what}, which was replaced.", frame=buffer.frame
+                )
         if not self.calls.buffers:
             self._text.check_reasoning(self.buffers)
         self.outcome.review(self.calls.buffers, is_silent=all(map(_says_nothing, self.buffers)))

@@ -53,7 +53,7 @@ def read_arguments(fragments: list[str]) -> Arguments:
     for end in (0, -1):
         if len(pieces) > 2 and pieces[end].strip() == "{}":
             del pieces[end]
-            mends = ("came with a placeholder {}",)
+            mends = ("came with an extra, empty {}",)
     if mend := _how_last_repeats(pieces):
         last = _parse(pieces[-1])
         if last.value is not None:
@@ -86,7 +86,7 @@ def _without_repeats(joined: Arguments) -> Arguments:
     # Compared as text, since Python holds 1 and true to be equal.
     if len({json.dumps(value, sort_keys=True) for _, value in real}) > 1:
         return replace(joined, objects=len(real))
-    mend = "were sent more than once" if len(real) > 1 else "came with a placeholder {}"
+    mend = "were sent more than once" if len(real) > 1 else "came with an extra, empty {}"
     return replace(_parse(real[0][0]), mends=(mend,))
 
 

@@ -20,7 +20,7 @@ class BlockReader(ReplyReader):
         key, call = as_count(index), buffer if isinstance(buffer, CallBuffer) else None
         holder = self.blocks.get(key)
         if key is None:
-            self.reply.log.irregular("A block has no index. It was placed by its order.", call)
+            self.reply.log.irregular("A block has no index. Its position was taken from the order of arrival.", call)
         elif holder:
             self.reply.log.irregular(f"Index {key} is reused for a new block. The two were kept apart.", call)
         if holder:
@@ -36,7 +36,7 @@ class BlockReader(ReplyReader):
     def is_repeated_start(self, index: Any, call_id: Any) -> bool:
         holder = self.blocks.get(as_count(index))
         if isinstance(holder, CallBuffer) and holder.provider_id == as_label(call_id) and not holder.is_signalled:
-            self.reply.log.irregular("The call's start was sent again.", holder)
+            self.reply.log.irregular("The event that starts the call was sent twice.", holder)
             return True
         return False
 
@@ -50,7 +50,9 @@ class BlockReader(ReplyReader):
         calls = self.reply.calls.buffers
         if calls and not calls[-1].ended:
             buffer = calls[-1]
-            self.reply.log.irregular("Arguments came under another index than their call's start.", buffer)
+            self.reply.log.irregular(
+                "A call's arguments came with a different index than the event that started it.", buffer
+            )
         else:
             buffer = self.reply.open_call(None, "")
             self.reply.log.irregular("Arguments came for a call that was never started.", buffer)

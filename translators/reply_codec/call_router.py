@@ -71,7 +71,7 @@ class CallRouter:
         if _is_custom(entry):
             return {"name": entry["custom"].get("name"), "arguments": entry["custom"].get("input")}
         if "function" not in entry and (entry.get("name") or entry.get("arguments")):
-            self._irregular("A call has its name and arguments at the top, with no `function` around them.")
+            self._irregular("A call has its name and arguments at the top level, instead of inside `function`.")
             return entry
         function = as_object(entry.get("function"))
         for key in () if function.get("arguments") else _MISNAMED_ARGUMENTS:
@@ -153,7 +153,7 @@ class CallRouter:
             self._irregular("The call's name is repeated in later deltas.", buffer, hint=hint)
             return
         if buffer.name and name.startswith(buffer.name) and buffer.name + name not in tools:
-            self._irregular("The call's name is cumulative: a later delta repeats its start.", buffer)
+            self._irregular("A later delta repeats the start of the call's name, instead of only adding to it.", buffer)
             buffer.name = name
         else:
             buffer.name += name
@@ -162,7 +162,7 @@ class CallRouter:
     def _place(self, buffer: CallBuffer, holder: CallBuffer | None, index: int | None) -> None:
         is_new = buffer.frame == self._reply.log.frame and not buffer.fragments
         if index is None:
-            self._irregular("A call's delta has no `index`. It was placed by its id and name.", buffer)
+            self._irregular("A call's delta has no `index`. It was matched to a call by its id and name.", buffer)
         elif holder and holder is not buffer:
             message = f"Index {index} is reused: it already belongs to the call to `{excerpt(holder.name)}`."
             if is_new:

@@ -17,7 +17,7 @@ from translators.tool import Tool
 
 _MERGED_CALLS_HINT = (
     "Keep one buffer per call, and start a new one when the id or the name changes. If the frames give neither, "
-    "the host merged the calls: turn parallel calls off, or try without streaming."
+    "the provider merged the calls: turn parallel calls off, or try without streaming."
 )
 
 
@@ -63,7 +63,10 @@ class CallBook:
             for finding in self._check_arguments(call, tool):
                 self._log.add(finding.model_copy(update={"frame": self._log.frame, "call_id": call.id}))
         elif call.arguments is not None and self.tools.is_provider_defined(buffer):
-            message = "The arguments were not checked: the provider defines this tool and keeps its schema."
+            message = (
+                "The arguments were not checked: "
+                "this is one of the provider's own tools, and the request has no schema for it."
+            )
             self._log.report(ARGUMENTS_UNCHECKED, message, buffer, severity="info", blame="nobody")
         buffer.ended = call
         self._log.events.append(CallEnded(self._log.frame, buffer.part, call))
@@ -99,7 +102,7 @@ class CallBook:
         elif buffer.provider_id:
             self._provider_ids.add(buffer.provider_id)
         if not buffer.name and is_whole:
-            hint = "The host lost the name. Try without streaming, or another host."
+            hint = "The provider lost the name. Try without streaming, or try another provider."
             report(codes.UNKNOWN_TOOL, "The call has no name.", buffer, frame=buffer.frame, blame="provider", hint=hint)
         elif self._is_undeclared(buffer) and (is_whole or buffer.fragments):
             message = f"`{excerpt(buffer.name)}` is not a declared tool.{self._explain_name(buffer.name)}"
@@ -116,13 +119,15 @@ class CallBook:
         key = (call.name, "".join(call.arguments_text.split()))
         if self._was_recovered.setdefault(key, is_recovered) != is_recovered:
             message = f"The call to `{excerpt(call.name)}` came twice: as markup in the text and as a tool call."
-            self._log.irregular(message, buffer, hint="Run it once. The host parsed the call but left its markup in.")
+            self._log.irregular(
+                message, buffer, hint="Run it once. The provider parsed the call but left its markup in the text."
+            )
 
     def _explain_name(self, name: str) -> str:
         if name.startswith("multi_tool_use"):
             return " It is the wrapper that OpenAI's models use internally for parallel calls."
         if "<|" in name:
-            return " The host left one of the model's control tokens in the name."
+            return " The provider left one of the model's control tokens in the name."
         nearest = get_close_matches(name[:128], self.tools.by_name, n=1)
         return f" The nearest is `{self.tools.by_name[nearest[0]].name}`." if nearest else ""
 
@@ -143,7 +148,7 @@ class CallBook:
             report(codes.MALFORMED_ARGUMENTS, message, buffer, blame="provider", hint=_MERGED_CALLS_HINT, frame=frame)
         elif cut_by:
             cause, blame = cut_by
-            state = "parse, but the call was never closed" if arguments.value else "are incomplete"
+            state = "are valid JSON, but the call was never marked as finished" if arguments.value else "are incomplete"
             message = f"{subject} {state}: {cause} after {len(buffer.text):,} characters."
             report(codes.CALL_UNFINISHED, message, buffer, blame=blame)
         elif arguments.value is None:

@@ -41,7 +41,7 @@ class EventLog:
 
     def skip_alternatives(self, noun: str) -> None:
         message = f"The reply has several {noun}. Only the first is read."
-        self.report(UNKNOWN_EVENT, message, blame="nobody", hint="The others are in the frames' bytes.")
+        self.report(UNKNOWN_EVENT, message, blame="nobody", hint="See the raw frames for the others.")
 
     def add(self, finding: Finding) -> None:
         self.findings.append(finding)

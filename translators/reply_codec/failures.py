@@ -54,7 +54,7 @@ _CAUSES = (
         "auth|permission|access_?denied|api_key",
         (401, 403),
         "request",
-        "Check the key, and that it may use this model at this host.",
+        "Check the API key, and that it has access to this model at this provider.",
     ),
     _Cause("not_?found", (404, 405), "request", "Check the model's name, the base URL and the dialect."),
     _Cause("context_length|too_large", (413,), "request", "Shorten the conversation or send fewer tools."),

@@ -64,7 +64,7 @@ class Outcome:
         self.error, self.reason, self._stop_frame = failure.error, "error", self._log.frame
         blame, usual_hint = failure.judge(self._status)
         self.cut_by = ("the provider reported an error", blame)
-        opening = f"HTTP {self._status}" if self._status >= 300 else f"Failure under HTTP {self._status}"
+        opening = f"HTTP {self._status}" if self._status >= 300 else f"An error despite HTTP {self._status}"
         code = f" ({excerpt(self.error.code)})" if self.error.code else ""
         words = f": {excerpt(self.error.message, 1000)}" if self.error.message else "."
         message = f"{opening}{code}{words} {failure.note}".strip()
@@ -94,7 +94,7 @@ class Outcome:
             report(codes.CALLS_MISSING, message, frame=self._stop_frame)
         elif self.reason == "end" and is_silent and (self.provider_reason or "").lower() == "stop_sequence":
             message = "One of the request's stop sequences ended the reply before any text or call."
-            hint = "Choose a stop sequence that the answer does not open with."
+            hint = "Choose a stop sequence that the answer does not start with."
             report(codes.EMPTY_REPLY, message, frame=self._stop_frame, blame="request", hint=hint)
         elif self.reason == "end" and is_silent:
             report(codes.EMPTY_REPLY, "The model stopped without any text or call.", frame=self._stop_frame)

@@ -61,7 +61,7 @@ def storable(value: Any, replaced: set[str], depth: int = 0) -> Any:
         try:
             value = load_json(text or "{}", non_finite=float)
         except JsonError:
-            replaced.add("a server tool's input that is not JSON")
+            replaced.add("a built-in tool's input that is not JSON")
             value = {}
     elif isinstance(value, Pieces):
         value = "".join(value)

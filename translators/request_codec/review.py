@@ -54,7 +54,7 @@ class Review:
         """`kind` is matched against the profile's `refused_blocks`."""
         if re.fullmatch(self.profile.refused_blocks, kind):
             mend = replacing(
-                block, text_block | {"text": f"({kind} left out)"}, "A note in words is sent in its place."
+                block, text_block | {"text": f"({kind} left out)"}, "A short text note is sent in its place."
             )
             self.add(codes.BLOCK_REFUSED, f"{self.model} does not take this content: {kind}.", pointer, mend)
 

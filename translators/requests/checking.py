@@ -62,10 +62,10 @@ def _check_whole(body: JsonObject, conversation: Conversation, reader: RequestRe
     names = {tool.name for tool in tools} | {tool.name for tool in conversation.server_tools}
     if choice.mode == "required" and not names and not body.get("tools") and not body.get("cachedContent"):
         yield codes.CHOICE_UNKNOWN_TOOL.found(
-            "A call is required, but there are no tools.", pointer=reader.choice_pointer
+            "The tool choice requires a call, but the request has no tools.", pointer=reader.choice_pointer
         )
     if choice.mode == "named" and choice.name not in names:
-        message = f"The tool choice names {choice.name!r}, which is no tool."
+        message = f"The tool choice names {choice.name!r}, but the request has no such tool."
         yield codes.CHOICE_UNKNOWN_TOOL.found(message, pointer=reader.choice_pointer)
     has_calls = any(isinstance(part, ToolCall) for message in conversation.messages for part in message.parts)
     if has_calls and reader.profile.history_needs_tools and not body.get("toolConfig"):
@@ -98,7 +98,7 @@ def _check_results(body: JsonObject, pairing: Pairing, reader: RequestReader) ->
         yield codes.MISSING_RESULT.found(message, pointer=_pointer(reader, place))
     if reader.profile.results_follow_calls:
         for place in pairing.misplaced:
-            message = "Other content stands between this result and its call."
+            message = "Other content comes between this result and its call."
             yield codes.MISPLACED_RESULT.found(message, pointer=_pointer(reader, place))
 
 
@@ -122,11 +122,12 @@ def _check_calls(pairing: Pairing, reader: RequestReader) -> Iterator[Finding]:
         if seen.get(call.provider_id) == place[0]:
             yield codes.ID_REFUSED.found(f"An earlier call also has the id {call.provider_id!r}.", pointer=pointer)
         elif not profile.takes_call_id(call.provider_id):
-            message = f"{label} wants an id that matches {profile.call_id_pattern}; this is {call.provider_id!r}."
+            message = f"{label} needs a call id that matches {profile.call_id_pattern}; this is {call.provider_id!r}."
             yield codes.ID_REFUSED.found(message, pointer=pointer)
         elif call.provider_id in seen and profile.needs_unique_call_ids:
             message = (
-                f"An earlier turn also has the id {call.provider_id!r}. {label} has both refused and accepted that."
+                f"An earlier turn also has the id {call.provider_id!r}. "
+                f"{label} has sometimes refused a repeated id, and sometimes accepted it."
             )
             yield codes.ID_REFUSED.found(message, pointer=pointer, severity="info")
         seen[call.provider_id] = place[0]

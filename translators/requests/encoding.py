@@ -74,7 +74,7 @@ def encode_request(conversation: Conversation, target: Target) -> SentRequest:
 def _check_target(plan: Plan) -> None:
     plan.findings += check_settings(plan.target, plan.choice, len(plan.tools))
     for reason in plan.profile.ignored_overrides:
-        plan.report(codes.SETTING_NOT_SENT, f"A profile override is ignored. {reason}.")
+        plan.report(codes.SETTING_NOT_SENT, f"One of the lane's overrides is ignored. {reason}.")
     if plan.target.legacy_functions and DIALECTS[plan.target.dialect].legacy_traits is None:
         plan.report(codes.SETTING_NOT_SENT, "Only Chat Completions has legacy functions; tools are sent as usual.")
     if plan.profile.history_needs_tools and not plan.tools and any(turn.calls for turn in plan.turns):

@@ -138,7 +138,10 @@ class _History:
         turns = self.plan.turns
         if turns and turns[-1].role == "tool" and not self.profile.user_may_follow_result:
             turns.append(Turn("assistant", [Text(text=BRIDGE_TEXT)]))
-            message = f"{self.plan.label} refuses a user message after a result, so {BRIDGE_TEXT!r} is put between."
+            message = (
+                f"{self.plan.label} refuses a user message after a result, "
+                f"so the assistant message {BRIDGE_TEXT!r} is put between them."
+            )
             self.plan.report(codes.TEXT_ADDED, message, pointer=f"/messages/{index}")
         turns.append(Turn("user", parts))
 
@@ -159,7 +162,7 @@ class _History:
 
     def _replace(self, index: int, pointer: str, needed: str, sent: str) -> None:
         self._record(index, pointer, "replaced")
-        message = f"{self.plan.label} needs {needed} and the history has none of its own, so {sent} is sent."
+        message = f"{self.plan.label} needs {needed} and the history has none that it can use, so {sent} is sent."
         self.plan.report(codes.SIGNATURE_REPLACED, message, pointer=pointer)
 
     def _record(self, index: int, pointer: str, fate: Literal["kept", "dropped", "replaced"]) -> None:
@@ -181,7 +184,9 @@ class _History:
         if isinstance(part, Media):
             return self.media.fit_part(part, self.messages[place[0]].issuer, pointer)
         if isinstance(part, Native) and part.kind in self.dialect.unsendable_calls:
-            self.plan.report(codes.PART_DROPPED, "A call to a tool that is no function is left out.", pointer=pointer)
+            self.plan.report(
+                codes.PART_DROPPED, "This call is left out, because its tool is not a function.", pointer=pointer
+            )
             return None
         part = self._without_foreign_state(part, place)
         if self.messages[place[0]].issuer_assumed and self.dialect.is_stored_item(part.opaque):
@@ -223,7 +228,11 @@ class _History:
             self.plan.report(codes.STATE_DROPPED, f"Reasoning from {source} is left out.", pointer=pointer)
         else:
             fields = ", ".join(f"`{name}`" for name in part.opaque)
-            self.plan.report(codes.STATE_DROPPED, f"Left out, as only {source} reads it: {fields}.", pointer=pointer)
+            self.plan.report(
+                codes.STATE_DROPPED,
+                f"Left out, as it came from {source} and is of use only there: {fields}.",
+                pointer=pointer,
+            )
         return part.model_copy(update={"opaque": {}})
 
     def _fit_call(self, call: ToolCall, place: Place, earlier: dict[Place, Part]) -> ToolCall:
@@ -324,7 +333,10 @@ class _History:
         if result.is_error and not self.profile.has_error_flag:
             text = as_text(result.content)
             update |= {"is_error": False, "content": text if text.startswith("Error") else f"Error: {text}"}
-            message = f"{self.plan.label} has no error flag for a result here, so the text says that the call failed."
+            message = (
+                f"{self.plan.label} cannot mark a tool result as an error in this API, "
+                "so the result's text says that the call failed."
+            )
             self.plan.report(codes.RESULT_REWRITTEN, message, pointer=pointer_to(place))
         elif result.is_error and not self.profile.takes_blank_text and not as_text(result.content).strip():
             update["content"] = EMPTY_ERROR

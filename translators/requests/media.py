@@ -95,7 +95,9 @@ class MediaFitter:
         plan = self._plan
         if self._is_stored_elsewhere(media):
             owner = PROVIDERS[media.provider].label if media.provider in PROVIDERS else media.provider
-            return self._leave_out(media, f"{media.label} is stored at {owner}, where only it can read it", pointer)
+            return self._leave_out(
+                media, f"{media.label} is stored at {owner}, and no other provider can read it", pointer
+            )
         if (checked := self._checked(media, pointer)) is None:
             return self._leave_out(media, f"The data of {media.label} is not Base64", pointer)
         media = checked
@@ -103,7 +105,7 @@ class MediaFitter:
             self._report_lost_fields(media, issuer, pointer)
             return _spelled(media, block), True
         if text := media.as_text():
-            message = f"{plan.label} takes no such file here, so the text of {media.label} is sent."
+            message = f"{plan.label} does not accept such a file here, so the text of {media.label} is sent."
             plan.report(codes.MEDIA_REWRITTEN, message, pointer=pointer)
             return Text(text=f"{media.label}:\n{text}"), True
         if in_result and (block := self._write(media, in_result=False)):
@@ -111,7 +113,7 @@ class MediaFitter:
             plan.report(codes.MEDIA_MOVED, message, pointer=pointer)
             self._report_lost_fields(media, issuer, pointer)
             return _spelled(media, block), False
-        form = " by its address" if media.url else " by its id" if media.file_id else ""
+        form = " as a URL" if media.url else " as a file id" if media.file_id else ""
         return self._leave_out(media, f"{plan.label} cannot take {media.label}{form} in this dialect", pointer)
 
     def _checked(self, media: Media, pointer: str) -> Media | None:
@@ -123,7 +125,7 @@ class MediaFitter:
             return None
         actual = type_by_content(content) or stated
         if actual != stated and stated != UNKNOWN and not stated.endswith("/*"):
-            message = f"The bytes of {media.label} are {actual}, so that type is sent."
+            message = f"The data of {media.label} is really {actual}, so that type is sent."
             self._plan.report(codes.MEDIA_REWRITTEN, message, pointer=pointer)
         return media.model_copy(update={"media_type": actual, "data": encode_base64(content)})
 
@@ -135,7 +137,7 @@ class MediaFitter:
         if issuer is None or issuer.dialect not in DIALECTS:
             return
         if media.opaque.get("is_foreign"):
-            message = f"{media.label} was in a block of another format. It is sent in this dialect's own."
+            message = f"{media.label} was in a block of another format, and is converted to this API's format."
             self._plan.report(codes.MEDIA_REWRITTEN, message, pointer=pointer)
         elif lost := dict.fromkeys(_other_fields(block_of(media), DIALECTS[issuer.dialect].media.fields)):
             message = f"{media.label} is sent without {', '.join(f'`{name}`' for name in lost)}."

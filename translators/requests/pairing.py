@@ -85,7 +85,7 @@ def pair_results(messages: Sequence[Message], *, joins_messages: bool = False) -
 def _orphan_reason(result: ToolResult, *, was_called: bool) -> str:
     if was_called:
         return f"The call {result.call_id!r} already has a result."
-    return f"The result for {result.call_id or result.name!r} answers no earlier call."
+    return f"The result for {result.call_id or result.name!r} matches no earlier call."
 
 
 def pointer_to(place: Place) -> str:

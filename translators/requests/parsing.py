@@ -78,7 +78,7 @@ def _note_settings_without_tools(reader: RequestReader) -> None:
     if reader.choice.mode == "none":
         reader.leave_out("the tool choice, since there are no tools", reader.choice_pointer)
     if reader.parallel_calls is not None:
-        reader.leave_out("the switch for parallel calls, since there are no tools", "")
+        reader.leave_out("the setting for parallel calls, since there are no tools", "")
 
 
 def parse_target(body: Any, target: Target, path: str = "", headers: Mapping[str, str] | None = None) -> Target:
@@ -137,6 +137,6 @@ def require_request(body: Any, target: Target) -> None:
         raise InputError(f"A request must be a JSON object{', not an array' if isinstance(body, list) else ''}.")
     field = DIALECTS[target.dialect].parser.HISTORY_FIELD
     if body.get(field) is None and not any(_tool_fields(body).values()):
-        raise InputError(f"This is no {label} request: it has neither `{field}` nor tools.")
+        raise InputError(f"This is not a request for {label}: it has neither `{field}` nor tools.")
     if nests_too_deep(body, _MAX_BODY_DEPTH):
         raise InputError(f"The request is nested more than {_MAX_BODY_DEPTH} levels deep.")

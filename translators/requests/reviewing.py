@@ -35,7 +35,7 @@ def objections_to(body: JsonObject, target: Target) -> list[Finding]:
         known = {(finding.code, finding.pointer) for finding in findings}
         for objection in review_body(body, replace(target, provider=None)).objections:
             if ((finding := objection.finding).code, finding.pointer) not in known:
-                message = f"{finding.message} Whether this endpoint does is not known."
+                message = f"{finding.message} It is not known whether this endpoint has the same rule."
                 findings.append(finding.model_copy(update={"severity": "info", "message": message}))
     return findings
 

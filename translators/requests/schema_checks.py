@@ -70,7 +70,7 @@ def _judge(tool: Tool, translated: TranslatedSchema, profile: Profile, host: str
         is_sure = refusal.is_sure and not rules.evidence.is_hearsay
         message = f"In {tool.name!r}, {rules.label} {'refuses' if is_sure else 'may refuse'} {refusal.what}."
         if profile.borrows_schema_rules:
-            is_sure, message = False, f"{message} Whether {host} does is not known."
+            is_sure, message = False, f"{message} It is not known whether {host} has the same rule."
         severity = "error" if is_sure else "warning"
         yield codes.SCHEMA_NOT_ACCEPTED.found(message, severity=severity, pointer=refusal.pointer)
     refused = {refusal.pointer for refusal in refusals}

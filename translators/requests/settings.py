@@ -32,7 +32,7 @@ def check_settings(target: Target, choice: ToolChoice, tool_count: int) -> Itera
         if profile.temperature in refusals and not is_default:
             yield codes.SETTING_REFUSED.found(f"{model} refuses `{name}`{refusals[profile.temperature]}.")
         elif profile.temperature == "ignored":
-            yield codes.SETTING_REFUSED.found(f"{model} takes `{name}` but ignores it.", severity="info")
+            yield codes.SETTING_REFUSED.found(f"{model} accepts `{name}` but ignores it.", severity="info")
     if effort in profile.refused_efforts:
         yield codes.SETTING_REFUSED.found(f"{model} refuses the reasoning effort `{effort}`.")
     if not tool_count:
@@ -43,7 +43,7 @@ def check_settings(target: Target, choice: ToolChoice, tool_count: int) -> Itera
     if reasons and not profile.tools_with_reasoning:
         yield codes.TOOLS_WITH_REASONING.found(f"{model} refuses tools in this dialect while reasoning is on.")
     if profile.max_tools is not None and tool_count > profile.max_tools:
-        message = f"There are {tool_count} tools; {model} takes {profile.max_tools}."
+        message = f"There are {tool_count} tools; {model} accepts at most {profile.max_tools}."
         yield codes.TOO_MANY_TOOLS.found(message, pointer="/tools")
     if profile.leaks_calls:
         yield codes.KNOWN_TO_LEAK.found(f"{model} is reported to write tool calls as text at times.")

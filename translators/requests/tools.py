@@ -37,7 +37,7 @@ def plan_tools(conversation: Conversation, plan: Plan) -> None:
     if plan.profile.has_parallel_switch:
         plan.parallel_calls = conversation.parallel_calls
     elif conversation.parallel_calls is False:
-        message = f"{plan.label} has no switch for parallel calls here, so the model may still make several."
+        message = f"{plan.label} cannot turn parallel calls off here, so the model may still make several."
         plan.report(codes.SETTING_NOT_SENT, message, pointer="/parallel_calls")
 
 
@@ -48,7 +48,7 @@ def _is_for_this_target(tool: ServerTool, plan: Plan) -> bool:
         return True
     provider = PROVIDERS.get(tool.issuer.provider)
     source = f"{provider.label if provider else tool.issuer.provider} ({tool.issuer.dialect})"
-    plan.report(codes.SERVER_TOOL_NOT_SENT, f"`{tool.name}` is left out, as only {source} knows it.")
+    plan.report(codes.SERVER_TOOL_NOT_SENT, f"`{tool.name}` is left out, because only {source} supports this tool.")
     return False
 
 
@@ -75,7 +75,10 @@ def _load_deferred_tools(conversation: Conversation, plan: Plan) -> None:
     if had_search and not any(is_tool_search(tool.definition) for tool in plan.server_tools):
         for tool in plan.tools:
             if tool.hints.pop("defer_loading", False):
-                message = f"{tool.authored_name!r} is not deferred here, since its tool search is not sent."
+                message = (
+                    f"{tool.authored_name!r} is sent without `defer_loading`, "
+                    "because the tool search that would load it is not sent."
+                )
                 plan.report(codes.HINT_NOT_SENT, message, tool=tool.authored_name)
 
 
@@ -85,16 +88,22 @@ def _plan_choice(conversation: Conversation, plan: Plan) -> list[Tool]:
     chosen = [tool for tool in tools if tool.name == choice.name]
     place = {"pointer": "/tool_choice"}
     if choice.mode == "named" and not chosen and all(tool.name != choice.name for tool in plan.server_tools):
-        plan.report(codes.CHOICE_UNKNOWN_TOOL, f"The tool choice names {choice.name!r}, which is no tool.", **place)
+        plan.report(
+            codes.CHOICE_UNKNOWN_TOOL,
+            f"The tool choice names {choice.name!r}, but the request has no such tool.",
+            **place,
+        )
     elif choice.mode == "required" and not (tools or plan.server_tools):
-        plan.report(codes.CHOICE_UNKNOWN_TOOL, "A call is required, but there are no tools.", **place)
+        plan.report(
+            codes.CHOICE_UNKNOWN_TOOL, "The tool choice requires a call, but the request has no tools.", **place
+        )
     if not (tools or plan.server_tools) or choice.mode == "auto":
         return tools
     if choice.mode in modes:
         name = plan.tool_aliases.get(choice.name or "", choice.name or "") if choice.mode == "named" else None
         plan.choice = ToolChoice(mode=choice.mode, name=name)
         return tools
-    lack = f"{plan.label} has no tool choice `{choice.mode}` here"
+    lack = f"{plan.label} does not support the tool choice `{choice.mode}` here"
     has_calls = any(isinstance(part, ToolCall) for message in conversation.messages for part in message.parts)
     if choice.mode == "none" and not (has_calls and plan.profile.history_needs_tools):
         plan.report(codes.CHOICE_APPROXIMATED, f"{lack}, so no tools are sent.", **place)
@@ -105,9 +114,15 @@ def _plan_choice(conversation: Conversation, plan: Plan) -> list[Tool]:
         return tools
     if "required" in modes:
         plan.choice = ToolChoice(mode="required")
-        plan.report(codes.CHOICE_APPROXIMATED, f"{lack}, so only {choice.name!r} is sent, as required.", **place)
+        plan.report(
+            codes.CHOICE_APPROXIMATED,
+            f"{lack}, so only {choice.name!r} is sent, with the tool choice `required`.",
+            **place,
+        )
     else:
-        plan.report(codes.CHOICE_NOT_SENT, f"{lack}. Only {choice.name!r} is sent; the model may not call it.", **place)
+        plan.report(
+            codes.CHOICE_NOT_SENT, f"{lack}. Only {choice.name!r} is sent, but the model might not call it.", **place
+        )
     return chosen
 
 
@@ -141,7 +156,9 @@ def _plan_tool(tool: Tool, schema: JsonObject | None, strict: bool, plan: Plan) 
         plan.report(codes.NAME_REFUSED, f"{plan.label} is known to refuse a name like {name!r}.", tool=tool.name)
     if not description and plan.profile.needs_description:
         description = tool.name
-        plan.report(codes.DESCRIPTION_SUPPLIED, f"{tool.name!r} has no description; its name is sent.", tool=tool.name)
+        plan.report(
+            codes.DESCRIPTION_SUPPLIED, f"{tool.name!r} has no description, so its name is sent as one.", tool=tool.name
+        )
     if schema is None and plan.profile.needs_parameters:
         schema = {"type": "object", "properties": {}}
         message = f"{tool.name!r} has no parameters; an object with no properties is sent."
@@ -160,10 +177,10 @@ def _plan_hints(tool: Tool, plan: Plan) -> JsonObject:
         elif name == "strict" and value is True and not (plan.target.strict or takes_strict_marks(plan.profile)):
             reason = "has no strict mode here"
             if plan.profile.strict_schema_rules:
-                reason = "has one strict switch for all tools, and it is off"
+                reason = "has one strict setting for all tools, and it is off"
             message = f"{tool.name!r} is marked `strict`, but {plan.label} {reason}."
             plan.report(codes.HINT_NOT_SENT, message, tool=tool.name)
     if unsent:
-        message = f"{plan.label} has no field here for {', '.join(unsent)} of {tool.name!r}."
+        message = f"{tool.name!r} is sent without {', '.join(unsent)}: {plan.label} has no such field here."
         plan.report(codes.HINT_NOT_SENT, message, tool=tool.name)
     return sent

@@ -44,7 +44,7 @@ def _check(call: ToolCall, tool: Tool, sent: TranslatedSchema) -> list[Finding]:
     if nests_too_deep(call.arguments):
         return [_unchecked(call, f"they nest deeper than the limit of {MAX_NESTING} levels.", blame="model")]
     if references.recursive and not is_affordable(references, call.arguments):
-        reason = f"listing what they break would pass the limit of {MAX_CHECKS:,} checks."
+        reason = f"listing the rules that they break would exceed the limit of {MAX_CHECKS:,} checks."
         return [_unchecked(call, reason, blame="nobody")]
     if validator.is_valid(call.arguments):
         return []
@@ -96,13 +96,13 @@ def _blame(violation: Violation, call: ToolCall, sent: TranslatedSchema, fits_se
     change = _change_to(violation.schema_pointer, sent)
     details: dict[str, Any] = {"change": change}
     if change == "dropped" or (change is None and fits_sent):
-        verdict = "The model never saw this rule: it was lost in translation for this target."
+        verdict = "The model never saw this rule: it was lost when the schema was translated for this provider."
         details |= {"blame": "translation", "hint": "State the rule in the description, or check it in your tool."}
     elif change == "described":
         verdict = "The model saw this rule only as text in the description, so nothing enforced it."
         details |= {"blame": "translation", "hint": "Check it in your tool, and return an error result."}
     elif change == "unenforced":
-        verdict = "The model broke your rule, which this target is sent but does not enforce."
+        verdict = "The model broke your rule. The provider was sent the rule, but does not enforce it."
     else:
         verdict = "The model broke your rule."
     return codes.SCHEMA_VIOLATION.found(

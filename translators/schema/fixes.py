@@ -50,7 +50,7 @@ def _update_bounds_and_draft(node: Node, walk: Walk) -> None:
     has_flags = any(isinstance(node.get(keyword), bool) for keyword in ("exclusiveMinimum", "exclusiveMaximum"))
     values.update_exclusive_bounds(node, walk)
     if has_flags and "$schema" in walk.root:
-        walk.give_up(walk.root, "$schema", "it names a draft in which these bounds are flags")
+        walk.give_up(walk.root, "$schema", "it names a JSON Schema draft in which exclusive bounds are true or false")
 
 
 # Each of these keeps a schema's meaning, or else reports a warning.

@@ -37,10 +37,13 @@ def plan_strictness(tools: Sequence[Tool], target: Target) -> StrictPlan:
     misfit = next((tools[at].name for at, result in translated.items() if not result.strict_ok), None)
     reason = ""
     if misfit is not None and profile.strict_scope == "request":
-        reason = f"which is all or nothing here: {misfit!r} is unfit"
+        reason = (
+            "because this provider applies it to all tools or none, "
+            f"and the schema of {misfit!r} does not meet its rules"
+        )
     elif not target.strict and (overrun := next((each for each in findings if each.severity == "error"), None)):
         # The marks were made for another provider, and nobody asked this one for strict mode.
-        reason = f"although it is marked for it. {overrun.message.removesuffix('.')}"
+        reason = f"although it is marked `strict`. {overrun.message.removesuffix('.')}"
     # A misfit's translation is the lenient one, with a finding that says why.
     relaxed = [at for at, result in translated.items() if reason and result.strict_ok]
     choices: list[tuple[str, bool]] = [lenient] * len(tools)

@@ -15,7 +15,7 @@ from translators.target import Target
 # How often the smallest request must fail, and pass without each culprit. Luck must last for all of these.
 _ROUNDS = 3
 _ROUNDS_IN_DOUBT = 3
-_EMPTY = "With next to nothing in it"
+_EMPTY = "An almost empty request"
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Inquiry:
         yield flagged, "With only what the findings point at"
         roots = {unit.root for unit in (*named, *flagged)}
         around = [unit for unit in self.outline.units if (root := unit.root) in roots or root.kind == "setting"]
-        yield around if roots else [], "With the suspects in full, and the settings"
+        yield around if roots else [], "With the suspected parts in full, and the settings"
 
     def _find(self) -> Asking[Cause | None]:
         failing: Kept = self.everything

@@ -68,8 +68,8 @@ def _last_check_sentence(inquiry: Inquiry, kind: str) -> str:
         places = f"{len(repeats):,} more place{'s' * (len(repeats) > 1)}"
         return f"The request has {names} in {places}. Without them all, the full request is accepted."
     if kind == "limit" and verdict == "same":
-        return "Cut to that number, the full request still fails, so something else counts towards the limit."
-    opening = {"single": "Without it", "combination": "Without them", "limit": "Cut to that number"}[kind]
+        return "Cut down to the limit, the full request still fails, so something else counts towards the limit."
+    opening = {"single": "Without it", "combination": "Without them", "limit": "Cut down to the limit"}[kind]
     return f"{opening}, {_LAST_CHECKS[verdict]}"
 
 

@@ -72,7 +72,7 @@ class Search:
             if not step:
                 continue
             cause.steps.append(step)
-            if (yield from self._fails([], "With only what has been found")):
+            if (yield from self._fails([], "With only the causes found so far")):
                 return cause
             pool = yield from self._narrow(pool, step)
             if cause.bulk:
@@ -127,28 +127,32 @@ class Search:
         label = self._outline.labels.get(root.pointer, f"`{root.pointer}`")
 
         def fails(count: int) -> Asking[bool]:
-            return self._fails([*before, *steps[:count]], f"With {count:,} of the {len(steps):,} details of {label}")
+            return self._fails([*before, *steps[:count]], f"With {count:,} of the {len(steps):,} parts of {label}")
 
         at = yield from _bisect(len(steps), fails)
         return steps[at], [*before, list(chain(*steps[:at]))]
 
     def _narrow(self, pool: Groups, step: list[Unit]) -> Asking[Groups]:
         """More is needed than was found. Try what stands next to it and what is like it, and look for a limit."""
-        if (yield from self._fails(pool[-1:], "With what has been found and what stands next to it")):
+        if (yield from self._fails(pool[-1:], "With the causes found so far and the part next to them")):
             pool = pool[-1:]
         units = list(chain(*self._grouped(chain(*pool))))
         last = step[0]
         alike = [unit for unit in units if unit.is_like(last)]
         settings = [unit for unit in units if unit.root.kind == "setting" and not unit.is_like(last)]
         is_counted = len(alike) >= _SHARES - 1 and (
-            yield from self._fails([alike, settings], "With all that is like it")
+            yield from self._fails([alike, settings], "With all parts of the same kind")
         )
         units, settings = (alike, settings) if is_counted else (units, [])
         if len(units) < _SHARES - 1:
             return self._grouped(units)
         for share in range(count := min(_SHARES, len(units))):
             rest = units[: len(units) * share // count] + units[len(units) * (share + 1) // count :]
-            if (yield from self._fails([rest, settings], f"Without share {share + 1} of {count} of what is left")):
+            if (
+                yield from self._fails(
+                    [rest, settings], f"Without part {share + 1} of {count} of the remaining request"
+                )
+            ):
                 return self._grouped([*rest, *settings])
         if settings and (yield from self._fails([units], "Without the settings")):
             settings = []

@@ -26,7 +26,7 @@ MAX_UNAVAILABLE_IN_A_ROW = 5
 
 _FLAKY = "The failure comes and goes: the provider's answers contradict each other, so no cause can be named."
 _FAILS_WHEN_EMPTY = (
-    "The request fails in the same way with next to nothing in it. Check the model, the address and the headers."
+    "The request fails in the same way when it is almost empty. Check the model, the address and the headers."
 )
 
 
@@ -46,7 +46,7 @@ class Shrinker:
     ) -> None:
         require_request(body, target)
         if max_requests < 1:
-            raise InputError(f"The most requests to send must be at least 1, not {max_requests}.")
+            raise InputError(f"The limit on requests to send must be at least 1, not {max_requests}.")
         # A setting that cannot be read may be the very culprit.
         with suppress(InputError):
             target = parse_target(body, target)
@@ -122,7 +122,7 @@ class Shrinker:
             case "fails-when-empty":
                 return _FAILS_WHEN_EMPTY
         if self.requests_sent >= self.max_requests:
-            return f"The search reached the most requests that it may send, {self.max_requests}."
+            return f"The search reached its request limit of {self.max_requests}."
         return "The search has not finished."
 
     def _probe(self, kept: Kept, purpose: str) -> Probe:

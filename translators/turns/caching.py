@@ -33,11 +33,11 @@ def check_cache(pair: Pair) -> Iterator[Finding]:
 
 def _lost(pair: Pair, change: str, pointer: str, *, has_mark: bool) -> Finding:
     if (cached := pair.reply.usage.cached_tokens or 0) >= _LEAST_CACHED:
-        effect = f"The prompt's cache is lost from there on; the last turn read {cached:,} tokens from it."
+        effect = f"The prompt cache misses from that point on; the last turn read {cached:,} tokens from it."
     elif has_mark:
-        effect = "The request asks for caching, but the cache is lost from there on."
+        effect = "The request asks for caching, but the cache misses from that point on."
     else:
-        message = f"{change} If the provider caches this prompt, the cache is lost from there on."
+        message = f"{change} If the provider caches this prompt, the cache misses from that point on."
         return codes.CACHE_LOST.found(message, pointer=pointer, severity="info")
     return codes.CACHE_LOST.found(f"{change} {effect}", pointer=pointer)
 

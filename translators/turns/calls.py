@@ -117,7 +117,7 @@ class _Calls:
     def _merged(self, call: _Returned, others: list[ToolCall]) -> Finding:
         names = listed([_named(each) for each in (call.made, *others)])
         message = (
-            f"The last reply made separate calls to {names}. This request runs them together in one call, "
+            f"The last reply made separate calls to {names}. This request merges them into one call, "
             f"with the arguments {quoted(call.sent.arguments_text)}."
         )
         severity = "error" if call.sent.arguments is None else "warning"

@@ -205,7 +205,7 @@ def test_where_the_bytes_cannot_tell_there_is_no_dialect(body):
         (b"curl https://example.com", "sends no body"),
         (b"* Trying 192.0.2.1...\ncurl: (7) Failed to connect", "line 2: curl sent no request"),
         (b'{"log": {"entries": [\n', "line 2, column 1: This HAR is not valid JSON"),
-        (b'{"log": {"entries": 3}}', "/log/entries: A HAR has a list here"),
+        (b'{"log": {"entries": 3}}', "/log/entries: A HAR file must have a list here"),
         (har({"request": {"method": "GET"}}), "None of this HAR's 1 entries"),
     ],
 )

@@ -70,7 +70,7 @@ def test_entries_that_cannot_be_read_are_counted_and_placed(monkeypatch):
     assert calls.notes[:4] == [
         "The HAR ends at line 7, and the text after it was not read.",
         "An entry was skipped: line 4: /log/entries/1 is not valid JSON: Expecting value.",
-        "An entry was skipped: /log/entries/2: A HAR has an object here.",
+        "An entry was skipped: /log/entries/2: A HAR file must have an object here.",
         "An entry was skipped: /log/entries/3: It is past the limit of 0 MB for one entry.",
     ]
 
@@ -80,7 +80,7 @@ def test_entries_that_cannot_be_read_are_counted_and_placed(monkeypatch):
     [
         (b"", "not a HAR file"),
         (REQUEST, "not a HAR file"),
-        (b'{"log": {"entries": 3}}', "/log/entries: A HAR has a list here"),
+        (b'{"log": {"entries": 3}}', "/log/entries: A HAR file must have a list here"),
         (b'{"log": {"entries": [{}\n{}]}}', "line 2: This is not valid JSON: a comma or `]`"),
         (b'{"log": {"entries": [{"req', "None of this HAR's 0 entries .* cut short"),
         (b"\x1f\x8b" + bytes(50), "gzip data is damaged"),

@@ -140,7 +140,7 @@ def test_a_request_in_yaml_is_read():
 
 
 def test_a_paste_that_stops_early_says_that_it_may_be_the_paste():
-    assert "only the paste that was cut short" in only(f"INFO {CHUNKS[0]}").notes[-1]
+    assert "reply itself may have been complete" in only(f"INFO {CHUNKS[0]}").notes[-1]
 
 
 def test_googles_arguments_become_its_body():
@@ -212,7 +212,7 @@ def test_what_cannot_be_read_is_refused_at_its_place_and_never_decoded(text, com
 def test_a_reply_that_is_cut_off_still_shows_its_dialect():
     capture = only(json.dumps(REPLY)[:-30])
     assert capture.dialect == "openai-chat"
-    assert "may be the paste's doing: line 1" in capture.notes[0]
+    assert "only part of it was pasted: line 1" in capture.notes[0]
 
 
 def test_an_incidental_elision_is_only_noted():
@@ -229,7 +229,7 @@ def test_an_incidental_elision_is_only_noted():
             "line 2, column 59: This is a",
         ),
         ("const t = [{ name: 'f', description: 'F.', parameters: z.object({ type: z.string() }) }];", "never run"),
-        ("[ { type: 'function', function: { name: 'f', description: 'F.', parameters: [Object] } } ]", "left out"),
+        ("[ { type: 'function', function: { name: 'f', description: 'F.', parameters: [Object] } } ]", "shortened"),
         (f"import x\ntools = [{TOOLS[0]}\n{TOOLS[0]}]", "line 3, column 1: Expected ',' or ']'"),
         ("import x\n@tool\ndef f(a: int):\n    return g(a)", "decorator"),
     ],

@@ -38,7 +38,7 @@ def test_printed_objects_read_as_their_bytes_do(server, dialect, stream, scenari
     for name, show in PRINTERS.items():
         text = show(objects)
         if "Max depth" in text:
-            with pytest.raises(InputError, match="left out the part here"):
+            with pytest.raises(InputError, match="shortened it here"):
                 reply_in(text)
             continue
         capture, reply = reply_in(text)
@@ -81,5 +81,5 @@ def test_nodes_output_is_read_unless_node_left_the_call_out():
     assert (decoded.text, calls_of(decoded)) == (words, [("book_kiln", samples.ARGUMENTS)])
     assert read_tools(with_node(samples.TOOLS, "{depth: null}"))[0].parameters == samples.SCHEMA
     for read, value in ((read_capture, reply), (read_tools, samples.TOOLS)):
-        with pytest.raises(InputError, match=r"left out the part here.*JSON\.stringify"):
+        with pytest.raises(InputError, match=r"shortened it here.*JSON\.stringify"):
             read(with_node(value, "{}").encode())

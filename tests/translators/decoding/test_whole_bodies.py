@@ -39,7 +39,7 @@ def decode(dialect, data):
 def test_a_body_with_no_answer_is_the_providers_failure(dialect, body, spell):
     (finding,) = decode(dialect, spell(body)).findings
     assert (finding.code, finding.blame) == ("provider-error", "provider")
-    assert "The body is whole" in finding.message
+    assert "The response is complete" in finding.message
 
 
 @every_spelling

@@ -141,10 +141,10 @@ def test_declared_name_keeps_an_ending_that_looks_glued(name):
     ("text", "problem"),
     [
         ("call:add{s:Osl", "the text ends before `}`"),
-        ("<|tool_call>call:add{s:Oslo<tool_call|> Done}", "`}` does not follow"),
+        ("<|tool_call>call:add{s:Oslo<tool_call|> Done}", "`}` is missing"),
         ("print(default_api.other(a=1))", "no declared tool"),
         ('assistant to=functions.add json\n{"a":1,}', "does not parse"),
-        ("assistant to=functions.add", "`{` does not follow"),
+        ("assistant to=functions.add", "`{` is missing"),
         ('to=multi_tool_use.parallel {"tool_uses":[]}', "names no tool"),
         ("<call:default_api:add>1", "has a body"),
     ],

@@ -254,7 +254,10 @@ def test_an_unknown_host_gets_a_note_at_most(target, body, expected):
 
 def test_the_note_for_an_unknown_host_names_the_vendor():
     (note,) = check_request(b.chat(SAYING | {"tool_calls": []}, HI), Target("openai-chat", "custom"))
-    assert note.message == "OpenAI refuses `tool_calls` as an empty list. Whether this endpoint does is not known."
+    assert (
+        note.message
+        == "OpenAI refuses `tool_calls` as an empty list. It is not known whether this endpoint has the same rule."
+    )
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def test_names(name, words):
         ({"patternProperties": {"[": {}}}, "/patternProperties", "not a valid regular expression"),
         ({"$ref": "#/$defs/Gone"}, "/$ref", "no schema is there"),
         ({"$ref": "https://schemas.example/a"}, "/$ref", "never fetched"),
-        (INTEGER | {"enum": [1, "2"]}, "/enum", 'rules out ["2"]'),
+        (INTEGER | {"enum": [1, "2"]}, "/enum", 'lists ["2"], which'),
         ({"minLength": 3, "maxLength": 2}, "/minLength", "no value fits"),
         ({"descripton": "Typo."}, "/descripton", "Did you mean `description`?"),
         ({"dependentRequired": 1}, "/dependentRequired", "not a valid JSON Schema"),

@@ -122,7 +122,7 @@ def _repeat_a_name(body):
 @pytest.mark.parametrize(
     ("dialect", "damage", "pointers", "words"),
     [
-        (CHAT, _orphan_a_result, ["/messages/3"], "answers no earlier call"),
+        (CHAT, _orphan_a_result, ["/messages/3"], "matches no earlier call"),
         (CHAT, _leave_a_call_unanswered, ["/messages/2/tool_calls/0"], "has no result"),
         ("gemini", _drop_a_signature, ["/contents/5/parts/1"], "no thought signature"),
         ("gemini", _drop_items, ["/tools/0/functionDeclarations/4/parameters/properties/tags"], "items"),

@@ -26,9 +26,9 @@ _OTHER_EXCEPTION = (
     "This exception holds no answer from a provider. Paste the request, or the response that the program was reading."
 )
 _ENDING_ADDED = "The paste does not say why the reply stopped, so a finish reason was added."
-_ENDING_MISSING = "The paste ends before the reply does. It may be only the paste that was cut short."
-_REPEATS_SKIPPED = "What was printed more than once was read once."
-_EXCEPTION_REWRITTEN = "The exception quotes no body, so one was written from its words."
+_ENDING_MISSING = "The paste ends before the reply does. The reply itself may have been complete."
+_REPEATS_SKIPPED = "The paste repeats some content, which was read only once."
+_EXCEPTION_REWRITTEN = "The exception does not include the response body, so one was made from its message."
 
 
 @dataclass
@@ -70,7 +70,8 @@ def read_exchanges(paste: Paste) -> list[Capture]:
     if not exchanges and (offset := find_other_exception(paste.text)) is not None and not paste.is_code:
         raise error_at(paste.text, offset, _OTHER_EXCEPTION)
     notes = (
-        f"Read as {paste.form}. What it holds of a model call was rewritten as JSON, and the rest was left out.",
+        f"Read as {paste.form}. "
+        "The parts that belong to a model call were rewritten as JSON, and the rest was left out.",
         *paste.notes,
         *assembly.notes,
         *paste.describe_gaps(search.gaps),

@@ -14,7 +14,7 @@ _CALL = re.compile(r"^  (\S++) \([^()\n]*+\)\n Call ID: (\S++)\n(?:  Error: .*+\
 _CALLS_HEADING = re.compile(r"^(?:Invalid )?Tool Calls:$", re.MULTILINE)
 _ARGUMENT = re.compile(r"^    ([\w.-]++): ", re.MULTILINE)
 _TOOL_NAME = re.compile(r"\A\s*+Name: .*+\n")
-_NOTE = "`pretty_print()` shows no types, so an argument that reads as a number, a list or an object was taken for one."
+_NOTE = "`pretty_print()` shows no types, so an argument that looks like a number, a list or an object was read as one."
 
 
 def with_pretty_messages(paste: Paste) -> Paste:

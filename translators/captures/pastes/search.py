@@ -37,9 +37,9 @@ _ERROR_LABEL = re.compile(r"(?:[Ee]rror|Exception)\W{0,5}$")
 _REQUEST_CONTENT = {*HISTORY_FIELDS, "tools", "functions", "toolConfig", "config", "max_tokens", "…"}
 _PROMPT_FIELDS = ("content", "text", "input", "contents")
 
-_PART_NOTE = "It holds only a part of a reply, so that was rewritten as a Chat Completions reply."
+_PART_NOTE = "The paste holds only part of a reply, which was rewritten as a Chat Completions reply."
 _FRAMEWORK_NOTE = (
-    "These messages are a framework's or a trace's, and do not show what crossed the wire. Their text, reasoning, "
+    "These messages come from a framework or a trace, and do not show what was really sent. Their text, reasoning, "
     "calls and results were rewritten as Chat Completions, and any other parts were left out."
 )
 _SDK_NOTE = "The SDK's arguments were rewritten as the body that it sends. Its own options were left out."

@@ -24,9 +24,13 @@ def check_messages(review: Review) -> None:
     for message, pointer in located(review.body, "messages"):
         for block, place in located(message, "content", pointer):
             if as_string(block.get("type")) in _OTHER_DIALECTS_BLOCKS:
-                review.add(codes.UNTYPED_BLOCK, f"{review.label} has no block of this type.", place)
+                review.add(codes.UNTYPED_BLOCK, f"{review.label} does not accept a content block of this type.", place)
             elif block.get("type") == "tool_use" and block.get("input") is None:
-                review.add(codes.FIELD_MISSING, f"{review.label} needs `input` on a call, at least {{}}.", place)
+                review.add(
+                    codes.FIELD_MISSING,
+                    f"{review.label} needs `input` on every call. Use {{}} if there are no arguments.",
+                    place,
+                )
             elif block.get("type") == "tool_result":
                 _check_result(block, place, review)
 
@@ -37,7 +41,9 @@ def _check_result(result: JsonObject, pointer: str, review: Review) -> None:
         review.add(codes.EMPTY_ERROR_RESULT, f"{review.label} refuses an error result with no content.", pointer)
     if any(_is_plain_data(as_object(block)) for block in as_list(content)):
         mend = setting(result, "content", text_without_bytes(content), "The list is sent as JSON text.")
-        text = f"{review.label} takes a result as a string, or as text, image and document blocks of its own form."
+        text = (
+            f"{review.label} needs a tool result to be a string, or text, image and document blocks in its own format."
+        )
         review.add(codes.UNTYPED_BLOCK, text, f"{pointer}/content", mend)
 
 
@@ -50,7 +56,7 @@ def check_text_and_order(review: Review) -> None:
     messages = list(located(review.body, "messages"))
     _check_blocks(list(located(review.body, "system")), review)
     if as_string(review.body.get("system")).isspace():
-        review.add(codes.EMPTY_TEXT, f"{review.label} refuses a system prompt of white space alone.", "/system")
+        review.add(codes.EMPTY_TEXT, f"{review.label} refuses a system prompt that is only white space.", "/system")
     for position, (message, pointer) in enumerate(messages):
         content, role = message.get("content"), message.get("role")
         _check_blocks(list(located(message, "content", pointer)), review)
@@ -58,15 +64,15 @@ def check_text_and_order(review: Review) -> None:
             text = f"{review.label} refuses a message with no content."
             review.add(codes.EMPTY_MESSAGE, text, pointer, review.dropping(message))
         elif as_string(content).isspace():
-            review.add(codes.EMPTY_TEXT, f"{review.label} refuses a message of white space alone.", pointer)
+            review.add(codes.EMPTY_TEXT, f"{review.label} refuses a message that is only white space.", pointer)
         if role == "system" and position:
-            text = f"{review.model} takes no system message inside a conversation."
+            text = f"{review.model} does not accept a system message in the middle of a conversation."
             review.add(codes.SYSTEM_MESSAGE_REFUSED, text, pointer)
     if messages and messages[-1][0].get("role") == "assistant":
         content = messages[-1][0].get("content")
         # A turn that paused for a server tool is sent back to be continued.
         if content and all(as_object(block).keys() & _PROSE_FIELDS for block in as_list(content)):
-            text = f"{review.model} refuses a conversation that ends with its own text."
+            text = f"{review.model} refuses a conversation that ends with assistant text."
             review.add(codes.ENDS_WITH_ASSISTANT, text, messages[-1][1])
 
 
@@ -74,7 +80,7 @@ def _check_blocks(blocks: list[Located], review: Review) -> None:
     is_blank = all(as_string(block.get("text")).isspace() for block, _ in blocks)
     for block, place in blocks:
         if block.get("text") == "" or is_blank:
-            text = f"{review.label} refuses a text block that is empty, or white space with nothing beside it."
+            text = f"{review.label} refuses an empty text block, and content that is only white space."
             review.add(codes.EMPTY_TEXT, text, place, review.dropping(block))
 
 
@@ -85,18 +91,22 @@ def check_cache_marks(review: Review) -> None:
     count_cache_marks([(place, removing(holder, "cache_control")) for holder, place in marks], review)
     for (earlier, _), (later, place) in pairwise(marks):
         if _lifetime(later) == "1h" != _lifetime(earlier):
-            review.add(codes.CACHE_MARK_REFUSED, f"{review.label} refuses a 1-hour mark after a 5-minute one.", place)
+            review.add(
+                codes.CACHE_MARK_REFUSED,
+                f"{review.label} refuses a 1-hour cache breakpoint after a 5-minute one.",
+                place,
+            )
     for holder, place in marks:
         if holder.get("defer_loading") is True or holder.get("type") in ("thinking", "redacted_thinking"):
-            text = f"{review.label} refuses a cache mark on a deferred tool or a thinking block."
+            text = f"{review.label} refuses `cache_control` on a deferred tool or a thinking block."
             review.add(codes.CACHE_MARK_REFUSED, text, place, removing(holder, "cache_control"))
 
 
 def count_cache_marks(marks: list[tuple[str, Mend]], review: Review) -> None:
     """Each mark is its pointer and the way to take it off. The earliest go, since a later one covers them."""
-    text = f"{review.label} takes {MAX_CACHE_MARKS} cache marks, and the request has {len(marks)}."
+    text = f"{review.label} accepts at most {MAX_CACHE_MARKS} cache breakpoints, and the request has {len(marks)}."
     for (pointer, _), (_, mend) in zip(marks[MAX_CACHE_MARKS:], marks, strict=False):
-        review.add(codes.CACHE_MARK_REFUSED, text, pointer, Mend("The earliest mark is left out.", mend.apply))
+        review.add(codes.CACHE_MARK_REFUSED, text, pointer, Mend("The earliest breakpoint is left out.", mend.apply))
 
 
 def _markable(review: Review) -> Iterator[Located]:
@@ -117,7 +127,7 @@ def check_deferred_tools(review: Review) -> None:
     entries = list(entries_of(review.body))
     if entries and all(entry.fields.get("defer_loading") is True for entry in entries):
         for entry in entries:
-            text = f"{review.label} needs at least one tool that is not deferred."
+            text = f"{review.label} needs at least one tool without `defer_loading`."
             review.add(codes.DEFERRED_TOOL_REFUSED, text, entry.pointer, removing(entry.fields, "defer_loading"))
     # A toolset or a system message may define more.
     roles = [message.get("role") for message, _ in located(review.body, "messages")]
@@ -136,7 +146,7 @@ def check_settings(review: Review) -> None:
         review.add(WRONG_SHAPE, "This endpoint needs `max_tokens`.", "")
     for name in SAMPLING_FIELDS if review.version > SAMPLING_VERSION else ():
         if body.get(name) is not None:
-            text = f"API version {review.version} refuses `{name}`; {SAMPLING_VERSION} takes it."
+            text = f"API version {review.version} refuses `{name}`; version {SAMPLING_VERSION} accepts it."
             review.add(FIELD_REFUSED, text, f"/{name}")
     choice = as_object(body.get("tool_choice"))
     settings = Settings(

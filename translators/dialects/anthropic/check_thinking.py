@@ -45,7 +45,7 @@ def check_sampling(settings: Settings, review: Review) -> None:
         (settings.native, "top_k", settings.native[0].get("top_k") is not None, "of any size"),
     ):
         if is_refused:
-            text = f"While it thinks, {review.model} refuses a `{name}` {allowed}."
+            text = f"With thinking on, {review.model} refuses a `{name}` {allowed}."
             review.add(codes.THINKING_CONFLICT, text, f"{place}/{name}", removing(fields, name))
 
 
@@ -53,12 +53,12 @@ def check_thinking(settings: Settings, review: Review) -> None:
     kind, pointer = settings.thinking.get("type"), f"{settings.native[1]}/thinking"
     holder, place = settings.effort
     if nearest := review.profile.nearest_efforts.get(as_string(holder.get("effort"))):
-        text = f"{review.model} has no effort `{holder['effort']}`."
+        text = f"{review.model} does not support the effort `{holder['effort']}`."
         review.add(
             SETTING_OUT_OF_RANGE, text, f"{place}/effort", setting(holder, "effort", nearest, f"`{nearest}` is sent.")
         )
     if kind in review.profile.refused_thinking:
-        review.add(codes.THINKING_CONFLICT, f"{review.model} has no thinking of the type `{kind}`.", pointer)
+        review.add(codes.THINKING_CONFLICT, f"{review.model} does not support thinking of the type `{kind}`.", pointer)
     elif kind == "enabled":
         _check_budget(settings, pointer, review)
 
@@ -71,7 +71,7 @@ def _check_budget(settings: Settings, pointer: str, review: Review) -> None:
     if settings.forced_choice and review.profile.forced_choice == "accepted":
         holder, place, name = settings.forced_choice
         mend = Mend("The model decides whether to call a tool.", removing(holder, name).apply)
-        text = f"{review.model} refuses a forced tool choice while thinking has a budget."
+        text = f"{review.model} refuses a forced tool choice when a thinking budget is set."
         review.add(codes.THINKING_CONFLICT, text, f"{place}/{name}", mend)
     if (turn := _turn_being_answered(review)) and not _starts_with_thinking(turn[0]):
         mend = Mend("Thinking is turned off for this request.", removing(settings.native[0], "thinking").apply)

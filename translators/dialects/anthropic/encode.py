@@ -63,7 +63,7 @@ def choose_version(plan: Plan, body: JsonObject) -> str:
     version = plan.profile.api_version
     if version == SAMPLING_VERSION or all(body.get(name) is None for name in SAMPLING_FIELDS):
         return version
-    message = f"API version {version} refuses sampling parameters, so the request asks for {SAMPLING_VERSION}."
+    message = f"API version {version} refuses sampling parameters, so the request asks for version {SAMPLING_VERSION}."
     plan.report(codes.SETTING_SUPPLIED, message)
     return SAMPLING_VERSION
 

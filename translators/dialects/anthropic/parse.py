@@ -22,7 +22,7 @@ def read_body(body: JsonObject, reader: RequestReader) -> None:
         for block, place in reader.blocks(message.get("content"), f"{pointer}/content"):
             _read_block(role, block, place, reader)
         for name in fields_beside(message, "role", "content"):
-            reader.wrong(f"A message has only `role` and `content` here; `{name}` is left out.", pointer)
+            reader.wrong(f"In this API a message can have only `role` and `content`; `{name}` is left out.", pointer)
     read_choice(body.get("tool_choice"), "/tool_choice", reader)
 
 
@@ -37,7 +37,7 @@ def start_message(message: JsonObject, pointer: str, reader: RequestReader) -> R
 def _read_block(role: Role, block: JsonObject, pointer: str, reader: RequestReader) -> None:
     kind = block.get("type")
     if (kind, role) in (("tool_use", "user"), ("tool_result", "assistant")):
-        reader.wrong(f"A `{kind}` block cannot stand in a message whose role is `{role}`.", pointer)
+        reader.wrong(f"A `{kind}` block is not allowed in a message whose role is `{role}`.", pointer)
     if kind == "tool_use":
         opaque = fields_beside(block, "type", "id", "name", "input")
         reader.add_call(block.get("id"), block.get("name"), block.get("input"), pointer, opaque)

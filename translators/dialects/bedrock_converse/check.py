@@ -25,7 +25,11 @@ def check_messages(review: Review) -> None:
         if isinstance(result := block.get("toolResult"), dict):
             _check_result(result, f"{place}/toolResult", review)
         if isinstance(call := block.get("toolUse"), dict) and call.get("input") is None:
-            review.add(codes.FIELD_MISSING, f"{review.label} needs `input` on a call, at least {{}}.", place)
+            review.add(
+                codes.FIELD_MISSING,
+                f"{review.label} needs `input` on every call. Use {{}} if there are no arguments.",
+                place,
+            )
     for (earlier, _), (later, pointer) in pairwise(messages):
         if _has_results(earlier) and _has_results(later):
             review.add(codes.RESULTS_SPLIT, f"{review.label} needs all of a turn's results in one message.", pointer)

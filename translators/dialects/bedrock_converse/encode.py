@@ -44,7 +44,7 @@ def _native_fields(plan: Plan) -> JsonObject:
     effort = plan.target.reasoning_effort
     if effort == "none":
         hint = "Put the model's own field under `additionalModelRequestFields` in the extra JSON."
-        plan.report(codes.SETTING_NOT_SENT, "Converse has no switch to turn this model's reasoning off.", hint=hint)
+        plan.report(codes.SETTING_NOT_SENT, "Converse has no setting that turns this model's reasoning off.", hint=hint)
         return {}
     return present(output_config=present(effort=effort))
 

@@ -70,9 +70,11 @@ class GeminiReader(ReplyReader):
 
     def end_whole_body(self) -> None:
         if not self.reply.buffers:
-            self.reply.fail(Failure(ReplyError(), note="The body is whole, but its `candidates` hold no content."))
+            self.reply.fail(
+                Failure(ReplyError(), note="The response is complete, but its `candidates` hold no content.")
+            )
         elif self._call is None:
-            self.reply.log.irregular("The body is whole, but has no `finishReason`.")
+            self.reply.log.irregular("The response is complete, but has no `finishReason`.")
             self.reply.stop("", _STOP_REASONS)
 
     def _read_part(self, part: JsonObject) -> None:
@@ -125,7 +127,10 @@ class GeminiReader(ReplyReader):
         path = parse_path(spelled)
         value = next((piece[field] for field in _VALUE_FIELDS if field in piece), None)
         if path is None or isinstance(value, dict | list):
-            message = f"A partial argument was skipped: `{excerpt(spelled)}` is not the path of a plain value."
+            message = (
+                "A partial argument was skipped: "
+                f"`{excerpt(spelled)}` is not a path to a string, number, boolean or null."
+            )
             self.reply.log.report(UNREADABLE_FRAME, message, call)
         elif value is not None or "nullValue" in piece:
             self.reply.add_arguments(call, self._writer.write(path, value, continues=bool(piece.get("willContinue"))))
@@ -135,7 +140,7 @@ class GeminiReader(ReplyReader):
             return
         self.reply.add_arguments(self._call, self._writer.finish())
         if not self._writer.is_in_order:
-            self.reply.log.irregular("The partial arguments came out of order and were put in place.", self._call)
+            self.reply.log.irregular("The partial arguments came out of order and were put back in order.", self._call)
             self.reply.replace_arguments(self._call, self._writer.whole_text())
         self.reply.end_call(self._call)
         self._call, self._writer = None, PathWriter()

@@ -65,7 +65,10 @@ def _response(result: ToolResult, plan: Plan) -> JsonObject:
     content = result.content
     if any("$ref" in fields for fields in objects_in(content)):
         content = as_text(content)
-        message = f"The result of {result.name!r} holds `$ref`, which Gemini reads as a link to media; it goes as text."
+        message = (
+            f"The result of {result.name!r} holds `$ref`, "
+            "which Gemini reads as a link to media, so the result is sent as text."
+        )
         plan.report(codes.RESULT_REWRITTEN, message)
     if result.is_error:
         return {"error": content}

@@ -7,7 +7,7 @@ from translators.snippets.literals import Code, python_call, python_literal
 from translators.snippets.request import SnippetRequest
 from translators.snippets.sdk import Program, address_of, extra_headers, given, key_code, query_notes
 
-WHOLE_BODY_NOTE = "The request goes through extra_body, because the SDK's typed arguments would respell its fields."
+WHOLE_BODY_NOTE = "The request goes through extra_body, because the SDK's typed arguments would rewrite its fields."
 
 
 def google_setup(request: SnippetRequest, base: str) -> list[str]:

@@ -23,7 +23,10 @@ def read_body(body: JsonObject, reader: RequestReader) -> None:
     allowed = as_object(as_object(choice).get("allowed_tools"))
     reader.choose(allowed.get("mode", choice), pointer, as_list(allowed.get("tools")))
     if body.get("store") is None and not body.get("background"):
-        reader.changed_default("The provider stores this request's reply. Encoding adds `store: false`.", "/store")
+        reader.changed_default(
+            "This request leaves `store` unset, so the provider stores its reply. Toolwire sends `store: false`.",
+            "/store",
+        )
 
 
 def _read_step(role: Role, step: JsonObject, pointer: str, reader: RequestReader) -> None:

@@ -26,10 +26,14 @@ def check_messages(review: Review) -> None:
             if "type" not in call:
                 review.add(codes.FIELD_MISSING, f'{review.label} needs `"type": "function"` on a call.', place)
             if isinstance(call.get("function"), dict) and call["function"].get("arguments") is None:
-                review.add(codes.FIELD_MISSING, f'{review.label} needs `arguments`, at least "{{}}".', place)
+                review.add(
+                    codes.FIELD_MISSING,
+                    f'{review.label} needs `arguments` on every call. Use "{{}}" if there are none.',
+                    place,
+                )
     for last, pointer in messages[-1:]:
         if last.get("role") == "assistant" and not last.get("prefix") and not last.get("tool_calls"):
-            text = f"{review.label} continues a last assistant message only if it has `prefix: true`."
+            text = f"{review.label} accepts an assistant message as the last message only if it has `prefix: true`."
             review.add(codes.ENDS_WITH_ASSISTANT, text, pointer)
 
 
@@ -40,14 +44,16 @@ def _check_content(message: JsonObject, pointer: str, review: Review) -> None:
         review.add(codes.EMPTY_MESSAGE, f"{review.label} refuses a message with no `content` and no call.", pointer)
     if any(map(_is_untyped, as_list(content))):
         mend = setting(message, "content", text_without_bytes(content), "The list is sent as JSON text.")
-        text = f"{review.label} takes `content` as a string, or as blocks of its own types."
+        text = f"{review.label} needs `content` to be a string, or blocks of the types that it supports."
         review.add(codes.UNTYPED_BLOCK, text, place, mend)
         return
     for block, at in located(message, "content", pointer):
         kind = as_string(block.get("type"))
         if role == "tool" and kind != "text" and codes.RESULT_NOT_TEXT.code in review.profile.refuses:
-            mend = replacing(block, _TEXT | {"text": f"({kind} left out)"}, "A note in words is sent in its place.")
-            review.add(codes.RESULT_NOT_TEXT, f"{review.label} takes only text in a result, not `{kind}`.", at, mend)
+            mend = replacing(block, _TEXT | {"text": f"({kind} left out)"}, "A short text note is sent in its place.")
+            review.add(
+                codes.RESULT_NOT_TEXT, f"{review.label} accepts only text in a tool result, not `{kind}`.", at, mend
+            )
         else:
             review.check_block(kind, block, at, _TEXT)
 

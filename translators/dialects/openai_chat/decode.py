@@ -79,7 +79,7 @@ class ChatReader(ReplyReader):
 
     def end_whole_body(self) -> None:
         if not self._has_deltas:
-            self.reply.fail(Failure(ReplyError(), note="The body is whole, but its `choices` hold no message."))
+            self.reply.fail(Failure(ReplyError(), note="The response is complete, but its `choices` hold no message."))
 
     def _read_choice(self, choice: JsonObject) -> None:
         if choice.get("index") and not self._belongs_to_first(choice):

@@ -36,13 +36,17 @@ def check_items(review: Review) -> None:
         _check_id(item, pointer, ids, review)
         _check_blocks(item, pointer, review)
         if review.body.get("store") is False and is_stored_item(item):
-            text = f"Nothing is stored, so {review.label} cannot find this item by its id."
+            text = f"The request has `store: false`, so {review.label} cannot find this item by its id."
             review.add(codes.ITEM_NOT_STORED, text, pointer, review.dropping(item))
         if _kind(item) == "reasoning" and item.get("summary") is None:
             mend = setting(item, "summary", [], "An empty one is sent.")
             review.add(codes.FIELD_MISSING, f"{review.label} needs `summary` on a reasoning item.", pointer, mend)
         if _kind(item) == "function_call" and item.get("arguments") is None:
-            review.add(codes.FIELD_MISSING, f'{review.label} needs `arguments`, at least "{{}}".', pointer)
+            review.add(
+                codes.FIELD_MISSING,
+                f'{review.label} needs `arguments` on every call. Use "{{}}" if there are none.',
+                pointer,
+            )
     _check_order(items, review)
 
 
@@ -55,7 +59,7 @@ def _check_id(item: JsonObject, pointer: str, ids: set[str], review: Review) -> 
         review.add(codes.ITEM_ID_REFUSED, f"An earlier item also has the id {given!r}.", f"{pointer}/id", mend)
     elif not given.startswith(prefix) or len(given) > _MAX_ID_LENGTH:
         rule = f"start with `{prefix}` and have up to {_MAX_ID_LENGTH} characters"
-        text = f"At {review.label}, this item's `id` must {rule}; it is {given[:100]!r}."
+        text = f"For {review.label}, this item's `id` must {rule}; it is {given[:100]!r}."
         review.add(codes.ITEM_ID_REFUSED, text, f"{pointer}/id", mend)
     ids.add(given)
 
@@ -88,7 +92,7 @@ def _check_order(items: list[Located], review: Review) -> None:
             continue
         first = next((at for at, (each, _) in enumerate(turn) if _kind(each) in _CALLS), len(turn))
         if late := [place for each, place in turn[first:] if _kind(each) in ("message", "reasoning")]:
-            text = f"{review.label} finds no result for a call that text or reasoning follows."
+            text = f"{review.label} does not find a call's result if text or reasoning comes between the two."
             review.add(codes.CALLS_INTERLEAVED, text, late[0], _moving_calls_last([each for each, _ in turn]))
         turn = []
 
@@ -111,11 +115,16 @@ def check_reasoning(review: Review) -> None:
         if _kind(item) != "reasoning":
             after = item
         elif item.get("id") and (after is None or _is_persons(after) or _kind(after) in _RESULTS):
-            text = f"{review.label} needs the call or message that this reasoning led to straight after it."
+            text = (
+                f"{review.label} needs this reasoning item to be "
+                "followed directly by the call or message that it led to."
+            )
             severity = "error" if is_stored else "warning"
             review.add(codes.REASONING_DANGLING, text, pointer, review.dropping(item), severity=severity)
         elif is_stored and is_stored_item(item) and after is not None and not after.get("id"):
-            text = f"{review.label} may not recognise the item after this reasoning, which has lost its `id`."
+            text = (
+                f"{review.label} may not recognise the item that follows this reasoning, because that item has no `id`."
+            )
             review.add(codes.REASONING_DANGLING, text, pointer, severity="warning")
     start = max((at + 1 for at, (item, _) in enumerate(items) if item.get("role") == "user"), default=0)
     is_off = as_object(review.body.get("reasoning")).get("effort") in ("none", "minimal")
@@ -126,7 +135,10 @@ def check_reasoning(review: Review) -> None:
     ):
         for item, pointer in items[start:]:
             if _kind(item) in _CALLS and item.get("id"):
-                text = f"{review.model} probably reasoned before this call, and {review.label} then needs that item."
+                text = (
+                    f"{review.model} probably reasoned before this call, "
+                    f"and if so {review.label} needs that reasoning item sent back too."
+                )
                 review.add(codes.REASONING_MISSING, text, pointer, removing(item, "id"))
 
 
@@ -135,5 +147,5 @@ def check_deferred_tools(review: Review) -> None:
     if not any(is_tool_search(entry.fields) for entry in entries):
         for entry in entries:
             if entry.fields.get("defer_loading") is True:
-                text = f"{review.label} takes a deferred tool only beside a `tool_search` tool."
+                text = f"{review.label} accepts `defer_loading` only if the request also has a `tool_search` tool."
                 review.add(codes.DEFERRED_WITHOUT_SEARCH, text, entry.pointer, removing(entry.fields, "defer_loading"))

@@ -128,7 +128,7 @@ class ResponsesReader(ReplyReader):
             }
             buffer = self._open(fields_beside(item), as_count(event.get("output_index")))
             call = buffer if isinstance(buffer, CallBuffer) else None
-            self.reply.log.irregular(f"An event came for a `{kind}` item that was never added.", call)
+            self.reply.log.irregular(f"An event came for a `{kind}` item that the stream never announced.", call)
         return buffer
 
     def _match(self, item: JsonObject, index: int | None) -> PartBuffer | None:
@@ -147,7 +147,7 @@ class ResponsesReader(ReplyReader):
         if holder and holder not in self._done and item.get("id") and holder.opaque.get("id") == item["id"]:
             self._update_identity(holder, item)
             if not isinstance(holder, CallBuffer) or holder.provider_id == as_label(item.get("call_id")):
-                self.reply.log.irregular("An item was added twice.")
+                self.reply.log.irregular("The stream announced the same output item twice.")
                 return
         buffer = self._open(item, index)
         call = buffer if isinstance(buffer, CallBuffer) else None
@@ -240,7 +240,10 @@ class ResponsesReader(ReplyReader):
         elif whole.strip() not in ("", "{}") and whole != streamed and not buffer.ended:
             is_json = whole.endswith("}") and not buffer.is_free_form
             if not is_json or read_arguments([whole]).value != read_arguments([streamed]).value:
-                message = "The argument deltas do not add up to the whole text sent after them. The whole text is used."
+                message = (
+                    "The argument deltas do not add up to the complete arguments sent after them. "
+                    "The complete ones are used."
+                )
                 self.reply.log.irregular(message, buffer)
             self.reply.replace_arguments(buffer, whole)
 

@@ -24,11 +24,14 @@ def read_body(body: JsonObject, reader: RequestReader) -> None:
             _read_item(item, pointer, reader)
     read_choice(body, reader)
     if body.get("store") is None and not needs_store(body):
-        reader.changed_default("The provider stores this request's reply. Encoding adds `store: false`.", "/store")
+        reader.changed_default(
+            "This request leaves `store` unset, so the provider stores its reply. Toolwire sends `store: false`.",
+            "/store",
+        )
     if unsaid := [each for each in functions_of(body) if each.fields.get("strict") is None]:
         message = (
-            f"`strict` is left out of {len(unsaid)} of the tools, which OpenAI reads as strict where possible. "
-            "Encoding sends `strict: false` unless strict mode is on."
+            f"`strict` is not set on {len(unsaid)} of the tools, so OpenAI makes them strict where it can. "
+            "Toolwire sends `strict: false` unless strict mode is on."
         )
         reader.changed_default(message, f"{unsaid[0].pointer}/strict")
 
@@ -76,7 +79,7 @@ def _read_item(item: JsonObject, pointer: str, reader: RequestReader) -> None:
 def _read_message(item: JsonObject, pointer: str, reader: RequestReader) -> None:
     role = reader.role_of(item, pointer, _ROLES)
     if item.get("tool_calls"):
-        reader.wrong("Responses takes each call as a `function_call` item, not in `tool_calls`.", pointer)
+        reader.wrong("The Responses API takes each call as a `function_call` item, not in `tool_calls`.", pointer)
     if role != "assistant":
         reader.end_message()
         reader.add_content(role, item.get("content"), f"{pointer}/content")

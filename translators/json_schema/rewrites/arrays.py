@@ -10,15 +10,17 @@ def update_tuple(node: Node, walk: Walk) -> None:
     if not isinstance(node.get("items"), list):
         return
     if "prefixItems" in node:
-        walk.give_up(node, "items", "a list in it has no meaning beside `prefixItems`")
+        walk.give_up(node, "items", "a list in `items` has no meaning when there is also `prefixItems`")
         return
-    walk.rewritten(node, "items", "The list in `items` became `prefixItems`, its spelling since draft 2020-12.")
+    walk.rewritten(node, "items", "The list in `items` became `prefixItems`, its name since JSON Schema draft 2020-12.")
     node.rename("items", "prefixItems", node["items"])
     if "additionalItems" in node:
-        walk.rewritten(node, "additionalItems", "`additionalItems` became `items`, its spelling since draft 2020-12.")
+        walk.rewritten(
+            node, "additionalItems", "`additionalItems` became `items`, its name since JSON Schema draft 2020-12."
+        )
         node.rename("additionalItems", "items", node["additionalItems"])
     if "$schema" in walk.root:
-        walk.give_up(walk.root, "$schema", "it names a draft that has no `prefixItems`")
+        walk.give_up(walk.root, "$schema", "it names a JSON Schema draft that has no `prefixItems`")
 
 
 def flatten_tuple(node: Node, walk: Walk) -> None:
@@ -26,9 +28,13 @@ def flatten_tuple(node: Node, walk: Walk) -> None:
     if "prefixItems" not in node:
         return
     members: list[Node] = [*node["prefixItems"], *([node["items"]] if "items" in node else [])]
-    walk.give_up(node, "prefixItems", f"{walk.rules.label} has no tuples, so `items` allows each member anywhere")
+    walk.give_up(
+        node,
+        "prefixItems",
+        f"{walk.rules.label} does not support tuples, so `items` now allows any of the tuple's types at any position",
+    )
     if members[-1].boolean is False and "items" in node:
-        walk.give_up(node, "items", "without the tuple before it, it would forbid every element", note="no more items")
+        walk.give_up(node, "items", "with `prefixItems` gone, it would forbid every element", note="no more items")
     distinct = list({compact(member.render()): member for member in members if member.boolean is not False}.values())
     if distinct:
         node["items"] = distinct[0] if len(distinct) == 1 else node.beside({"anyOf": distinct})

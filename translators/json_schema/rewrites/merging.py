@@ -26,13 +26,15 @@ def merge(node: Node, other: Node, walk: Walk) -> None:
                     other, keyword, f"`{keyword}`{held} is the same in two merged schemas, and is sent once."
                 )
         elif keyword not in CONSTRAINTS:
-            message = f"`{keyword}` gave way to the one in the schema that this was merged into."
+            message = f"Two merged schemas both had `{keyword}`. This one was dropped, and the other is sent."
             walk.report(codes.KEYWORD_DROPPED, "dropped", other.origin_of(keyword), message, severity="info", hint="")
         elif (combined := _combine(keyword, node, other)) is not None:
             node[keyword] = combined
-            walk.rewritten(other, keyword, f"`{keyword}` was combined with that of the schema it was merged into.")
+            walk.rewritten(
+                other, keyword, f"Two merged schemas both had `{keyword}`, and the two values were combined."
+            )
         else:
-            walk.give_up(other, keyword, "the schema that it was merged into has a different one")
+            walk.give_up(other, keyword, "two schemas were merged, and the other has a different value for it")
     node.notes += other.notes
 
 
@@ -43,7 +45,12 @@ def _report_widening(closed: Node, other: Node, walk: Walk) -> None:
         ("items", "prefixItems" in other and "prefixItems" not in closed),
     ):
         if gains_members and isinstance(closed.get(rest), Node) and not closed[rest].is_unconstrained:
-            walk.unenforced(closed, rest, f"After the merge, `{rest}` does not cover what the other schema lists.")
+            walk.unenforced(
+                closed,
+                rest,
+                "Two schemas were merged, "
+                f"so `{rest}` no longer applies to the properties or items that the other lists.",
+            )
 
 
 def _combine(keyword: str, node: Node, other: Node) -> Any:

@@ -6,7 +6,7 @@ from translators.json_schema.nodes import Node
 from translators.json_schema.rewrites.types import admits_null, allow_null
 from translators.json_schema.walk import Walk
 
-_MAP_HINT = "List its properties, or make it an array of objects with a key and a value."
+_MAP_HINT = "List the object's properties, or make it an array of objects that each have a key and a value."
 
 
 def close_object(node: Node, walk: Walk) -> None:
@@ -20,7 +20,7 @@ def close_object(node: Node, walk: Walk) -> None:
     if "patternProperties" in node or (not is_closed and (is_free_form or (others and others.keywords))):
         pointer = node.origin_of("patternProperties" if "patternProperties" in node else "additionalProperties")
         raise walk.not_strict(pointer, "cannot express an object with free-form keys", _MAP_HINT)
-    reason = f"{walk.rules.label} needs every object closed"
+    reason = f"{walk.rules.label} requires every object to forbid extra keys"
     if others is None:
         walk.added(node, f"`additionalProperties: false` was added: {reason}.")
     elif not is_closed:
@@ -41,12 +41,19 @@ def open_free_form_object(node: Node, walk: Walk) -> None:
     is_free_form = "object" in node.types and not node.get("properties") and node is not walk.root
     if is_free_form and not any(keyword in node for keyword in ("additionalProperties", "anyOf", "oneOf", "$ref")):
         node["additionalProperties"] = Node(node.origin, boolean=True)
-        walk.added(node, f"`additionalProperties: true` was added: {walk.rules.label} would allow only `{{}}` here.")
+        walk.added(
+            node,
+            "`additionalProperties: true` was added: "
+            f"{walk.rules.label} would otherwise allow only an empty object here.",
+        )
 
 
 def warn_of_empty_object(node: Node, walk: Walk) -> None:
     if "object" in node.types and not node.get("properties") and node is not walk.root:
-        message = f"This object has no `properties`. {walk.rules.label} has refused that, or may only send `{{}}`."
+        message = (
+            f"This object has no `properties`, and {walk.rules.label} has been known to refuse such objects. "
+            "Even if the request is accepted, the model might never put anything in the object."
+        )
         walk.report(codes.KEYWORD_UNENFORCED, "unenforced", node.origin, message, hint=_MAP_HINT)
 
 
@@ -55,10 +62,14 @@ def drop_unknown_required(node: Node, walk: Walk) -> None:
     required = node.get("required", [])
     if unknown := [name for name in required if name not in properties]:
         if walk.rules.fallback:
-            reason = f"cannot require {excerpt(unknown)}, which `properties` lacks"
+            reason = f"cannot require {excerpt(unknown)} without a definition in `properties`"
             raise walk.not_strict(node.origin_of("required"), reason, "Add the property, or take it out of `required`.")
         node["required"] = unknown
-        walk.give_up(node, "required", f"{walk.rules.label} refuses {excerpt(unknown)}, which `properties` lacks")
+        walk.give_up(
+            node,
+            "required",
+            f"{walk.rules.label} cannot require {excerpt(unknown)} without a definition in `properties`",
+        )
         if known := [name for name in required if name in properties]:
             node["required"] = known
 
@@ -76,7 +87,9 @@ def require_every_property(node: Node, walk: Walk) -> None:
             allow_null(child)
             walk.made_nullable.add(child.origin)
             change += " and made nullable"
-        message = f"The optional {excerpt(name)} {change}: {walk.rules.label} needs every property required."
+        message = (
+            f"The optional property {excerpt(name)} {change}: {walk.rules.label} needs every property to be required."
+        )
         walk.report(codes.KEYWORD_REWRITTEN, "rewritten", child.origin, message)
     if required:
         node["required"] = list(required)

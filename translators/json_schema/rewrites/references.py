@@ -21,15 +21,17 @@ def place_reference(node: Node, walk: Walk) -> None:
     target = _target_of(node, walk)
     is_recursive = target in walk.references.recursive
     if rules.references == "inlined" or (is_recursive and not rules.recursion):
-        inline_reference(node, walk, f"{rules.label} takes no {'recursion' if is_recursive else 'references'}")
+        inline_reference(node, walk, f"{rules.label} does not support {'recursion' if is_recursive else 'references'}")
     elif rules.reference_siblings or all(keyword.startswith("$") for keyword in node.keywords):
         _keep_reference(node, target, walk)
     elif is_recursive and "anyOf" not in node:
-        walk.rewritten(node, "$ref", f"`$ref` was wrapped in `anyOf`: {rules.label} takes no keywords beside it.")
+        walk.rewritten(
+            node, "$ref", f"`$ref` was wrapped in `anyOf`: {rules.label} does not allow other keywords next to `$ref`."
+        )
         branch = Node(node.origin, {"$ref": node["$ref"]}, {"$ref": node.origin_of("$ref")}, via=node.via)
         node.rename("$ref", "anyOf", [branch])
     else:
-        inline_reference(node, walk, f"{rules.label} takes no keywords beside it")
+        inline_reference(node, walk, f"{rules.label} does not allow other keywords next to `$ref`")
 
 
 def inline_reference(node: Node, walk: Walk, reason: str) -> None:
@@ -72,10 +74,15 @@ def _settle_definitions(node: Node, keyword: str, kept: set[str], walk: Walk) ->
         del node[keyword][name]
         is_used = definition.origin in walk.inlined or definition.origin in walk.definitions
         if is_used:
-            message = f"The definition {excerpt(name)} was removed from `{keyword}`, and is sent where it is used."
+            message = (
+                f"The definition {excerpt(name)} was removed from `{keyword}`, and is sent in the places that use it."
+            )
         else:
             held = held_keywords({"not": definition.render()})
-            message = f"The definition {excerpt(name)}{held} was removed from `{keyword}`: nothing sent needs it there."
+            message = (
+                f"The definition {excerpt(name)}{held} was removed from `{keyword}`: "
+                "nothing in the translated schema refers to it there."
+            )
         walk.report(codes.KEYWORD_REWRITTEN, "rewritten", definition.origin, message)
     if not node[keyword]:
         if not walk.references.schema_at(node.origin_of(keyword)):
@@ -122,7 +129,7 @@ def _name_definition(target: str, walk: Walk) -> tuple[str, str]:
 def _cut_recursion(node: Node, target: str, walk: Walk) -> None:
     site = node.origin_of("$ref")
     if walk.rules.fallback:
-        raise walk.not_strict(site, "takes no recursive `$ref`", codes.RECURSION_CUT.hint)
+        raise walk.not_strict(site, "does not support a recursive `$ref`", codes.RECURSION_CUT.hint)
     reference = node.pop("$ref")
     schema = walk.references.schema_at(target)
     types = listed_types(schema.get("type", None if target else "object"))
@@ -132,5 +139,8 @@ def _cut_recursion(node: Node, target: str, walk: Walk) -> None:
         node.keywords.setdefault("additionalProperties", Node(node.origin, boolean=True))
     name = split_pointer(target)[-1] if target else "arguments"
     node.notes.append(f"has the same shape as the enclosing {name}")
-    message = f"`$ref` to {excerpt(reference)} is recursive and cannot be inlined, so the description says it repeats."
+    message = (
+        f"`$ref` to {excerpt(reference)} is recursive and cannot be inlined, "
+        "so the description says in words that the structure repeats."
+    )
     walk.report(codes.RECURSION_CUT, "described", site, message)

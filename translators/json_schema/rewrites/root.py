@@ -17,11 +17,11 @@ def make_plain_object(root: Node, walk: Walk) -> None:
         if not rules.omits_empty_parameters:
             walk.added(root, "The tool has no parameters, so an object with no `properties` is sent.")
         return
-    inline_reference(root, walk, "the root must be an object itself")
+    inline_reference(root, walk, "the top level must be an object, not a reference")
     if "allOf" in rules.refused_at_root:
         merge_all_of(root, walk)
     _require_object_type(root, walk)
-    reason = f"{rules.label} does not take it at the root"
+    reason = f"{rules.label} does not accept it at the top level"
     for keyword in [keyword for keyword in root.keywords if keyword in rules.refused_at_root]:
         if keyword in UNIONS:
             fold_union(root, keyword, walk, reason)
@@ -33,7 +33,7 @@ def omit_empty_parameters(root: Node, walk: Walk) -> None:
     """Empty the root when it has no property to send; `translate` then leaves the parameters out."""
     if any(child.boolean is not False for child in root.get("properties", {}).values()):
         return
-    reason = f"{walk.rules.label} takes no object without `properties`, so the parameters are left out"
+    reason = f"{walk.rules.label} does not accept an object without `properties`, so the parameters are left out"
     if walk.references.root:
         walk.report(codes.KEYWORD_REWRITTEN, "rewritten", "", f"{reason}.")
     if root.notes:
@@ -57,20 +57,22 @@ def check_parameter_names(root: Node, walk: Walk) -> None:
 
 def check_recursion_ends(root: Node, walk: Walk) -> None:
     if "" in walk.references.endless:
-        message = f"{walk.rules.label} takes a recursive `$ref` only through a property that is not required."
+        message = f"{walk.rules.label} accepts a recursive `$ref` only through a property that is not required."
         walk.report(codes.SCHEMA_REFUSED, "refused", "", message, hint="Make the recursive property optional.")
 
 
 def _require_object_type(root: Node, walk: Walk) -> None:
     if root.types and "object" not in root.types:
-        message = f"The root's `type` is {excerpt(root['type'])}, but a tool's arguments are always an object."
+        message = (
+            f"The schema's top-level `type` is {excerpt(root['type'])}, but a tool's arguments are always an object."
+        )
         hint = "Make this schema a property of an object."
         raise walk.refusal(codes.SCHEMA_REFUSED, message, pointer=root.origin_of("type"), hint=hint)
     if "type" not in root:
         root.keywords = {"type": "object"} | root.keywords
-        walk.added(root, '`type: "object"` was added: the root must be an object.')
+        walk.added(root, '`type: "object"` was added: the top level must be an object.')
     elif root["type"] != "object":
         root["type"] = "object"
-        walk.rewritten(root, "type", "`type` became object alone: the root must be an object.")
+        walk.rewritten(root, "type", "`type` was narrowed to object: the top level must be an object.")
     if root.get("nullable"):
-        walk.give_up(root, "nullable", "the root must be an object")
+        walk.give_up(root, "nullable", "the top level must be an object")

@@ -19,7 +19,9 @@ def infer_type(node: Node, walk: Walk) -> None:
     if types:
         node["type"] = types[0] if len(types) == 1 else types
         walk.added(
-            node, f"`type` was set to {' or '.join(types)} from the other keywords: {walk.rules.label} needs it."
+            node,
+            f"`type` was set to {' or '.join(types)}, inferred from the other keywords: "
+            f"{walk.rules.label} needs a type.",
         )
 
 
@@ -34,7 +36,9 @@ def nullable_to_type(node: Node, walk: Walk) -> None:
     """Turn OpenAPI's `nullable` into JSON Schema."""
     if "nullable" in node:
         walk.rewritten(
-            node, "nullable", f"`nullable` is now said by `type`, which is how {walk.rules.label} spells it."
+            node,
+            "nullable",
+            f"`nullable` is now expressed through `type`, which is the form that {walk.rules.label} accepts.",
         )
         if node.pop("nullable"):
             allow_null(node)
@@ -42,13 +46,13 @@ def nullable_to_type(node: Node, walk: Walk) -> None:
 
 def null_to_nullable(node: Node, walk: Walk) -> None:
     """Spell null as OpenAPI's `nullable`."""
-    reason = f"which is how {walk.rules.label} spells it"
+    reason = f"which is the form that {walk.rules.label} accepts"
     while others := _branches_beside_null(node):
         walk.rewritten(node, "anyOf", f"The null branch of `anyOf` became `nullable`, {reason}.")
         node["anyOf"], node["nullable"] = others, True
         if len(others) == 1:
             node.pop("anyOf")
-            inline_reference(others[0], walk, f"{walk.rules.label} takes no references")
+            inline_reference(others[0], walk, f"{walk.rules.label} does not support references")
             merge(node, others[0], walk)
             merge_all_of(node, walk)
             one_of_to_any_of(node, walk)
@@ -62,7 +66,7 @@ def null_to_nullable(node: Node, walk: Walk) -> None:
 def split_type_list(node: Node, walk: Walk) -> None:
     if not isinstance(node.get("type"), list):
         return
-    reason = f"{walk.rules.label} takes one type"
+    reason = f"{walk.rules.label} accepts only a single type"
     types = [name for name in dict.fromkeys(node.types) if name != "null"] or ["null"]
     if "null" in node.types and types != ["null"]:
         node["nullable"] = True

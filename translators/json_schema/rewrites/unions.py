@@ -14,11 +14,11 @@ from translators.json_schema.walk import Walk
 
 def merge_all_of(node: Node, walk: Walk) -> None:
     while "allOf" in node:
-        message = f"`allOf` was merged into one schema, which is how {walk.rules.label} takes it here."
+        message = f"`allOf` was merged into one schema, which is the form that {walk.rules.label} accepts here."
         walk.rewritten(node, "allOf", message)
         inline_reference(node, walk, "it is merged with an `allOf`")
         for member in node.pop("allOf"):
-            inline_reference(member, walk, "it is a member of a merged `allOf`")
+            inline_reference(member, walk, "it is part of an `allOf` that was merged into one schema")
             merge(node, member, walk)
 
 
@@ -44,7 +44,7 @@ def isolate_union(node: Node, walk: Walk) -> None:
     for keyword in UNIONS:
         if keyword not in node:
             continue
-        reason = f"{walk.rules.label} takes no union beside other rules"
+        reason = f"{walk.rules.label} does not allow `anyOf` or `oneOf` next to other rules"
         if "properties" in node or "items" in node or not any(map(_has_shape, node[keyword])):
             if node.types or "properties" in node or "items" in node:
                 fold_union(node, keyword, walk, reason)
@@ -60,7 +60,7 @@ def fold_union(node: Node, keyword: str, walk: Walk, reason: str) -> None:
     """Offer the properties of all branches on `node` itself, and state the union in words."""
     branches: list[Node] = node[keyword]
     for branch in branches:
-        inline_reference(branch, walk, f"it is a branch of a flattened `{keyword}`")
+        inline_reference(branch, walk, f"the branches of its `{keyword}` were merged into one schema")
         merge_all_of(branch, walk)
     how_many = "exactly one" if keyword == "oneOf" else "at least one"
     outlines = " or ".join(compact(_outline(branch.render())) for branch in branches)
@@ -80,12 +80,15 @@ def fold_union(node: Node, keyword: str, walk: Walk, reason: str) -> None:
 
 def drop_false_schemas(node: Node, walk: Walk) -> None:
     """Spell `true` as `{}`, and remove the properties and branches that `false` forbids."""
-    reason = f"{walk.rules.label} takes no boolean schema here"
+    reason = f"{walk.rules.label} does not accept `true` or `false` as a schema here"
     for keyword, child in list(node.children()):
         # Zod writes an optional value as a union with `{"not": {}}`, which is `false` spelled out.
         if keyword in UNIONS and len(node[keyword]) > 1 and _is_not_anything(child):
             _remove_child(node, keyword, child)
-            message = f"A branch that is `not` anything was left out of `{keyword}`, as no value can match it."
+            message = (
+                f"A branch of `{keyword}` was left out: "
+                "it is `not` with a schema that allows anything, so no value can match it."
+            )
             walk.report(codes.KEYWORD_REWRITTEN, "rewritten", child.origin, message)
         if child.boolean is None or keyword not in ("properties", "items", "prefixItems", *UNIONS):
             continue

@@ -168,7 +168,7 @@ class ExpressionParser(LiteralParser):
             try:
                 return load_json(only, max_nesting=MAX_NESTING, surrogates="replace")
             except InputError as error:
-                raise self._error(f"In this string, at its {error}", start) from None
+                raise self._error(f"In the JSON inside this string, at {error}", start) from None
         # TypeBox's `Type.Object({...})` builds a schema from something else.
         if _BUILDERS.search(ending) and not name.startswith("Type.") and (not arguments or isinstance(only, dict)):
             return Record(name, (only or {}) | keywords)

@@ -18,7 +18,7 @@ MAX_DEPTH = 2 * MAX_NESTING
 STRING_DEPTH = MAX_DEPTH // 4
 _LISTED_PLACES = 3
 _ELIDED = (
-    "The program that printed this left out the part here, so the paste does not hold it. Print it whole: with "
+    "The program that printed this shortened it here, so the paste is incomplete. Print it whole: with "
     "JSON.stringify(value) in JavaScript, or value.model_dump_json() in Python."
 )
 _COMPUTED = "This is a name or an expression, not a value, and code is never run. Print the value and paste that."
@@ -107,7 +107,7 @@ class Paste:
             elif gap.is_elided:
                 what = "The program that printed this left parts out, so they are missing"
             else:
-                what = "Code is never run, so what it would work out was left out"
+                what = "Toolwire never runs pasted code, so values that the code would compute were left out"
             offsets.setdefault(what, set()).add(gap.offset)
         return [f"{what}: {self._places(sorted(each))}." for what, each in offsets.items()]
 
