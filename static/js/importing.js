@@ -2,6 +2,7 @@
 import { delegate } from "./events.js";
 import { openPanel } from "./panels.js";
 import { acceptDrops } from "./source.js";
+import { tickedWith } from "./tick-ranges.js";
 
 // By form: what was chosen, under each control's data-choice. The preview is drawn anew whenever the text changes.
 const choices = new WeakMap();
@@ -46,7 +47,7 @@ delegate("input", "form.import", (form, { target }) => {
     for (const box of listed) box.checked = target.checked;
     keepChoices(form, listed);
   } else if (target.matches("[data-choice]")) {
-    keepChoices(form, [target]);
+    keepChoices(form, tickedWith(target));
   }
   showCount(form);
 });

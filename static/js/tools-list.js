@@ -2,6 +2,7 @@
 import { announce, delegate } from "./events.js";
 import { notify } from "./notices.js";
 import { applyUpdates, send } from "./requests.js";
+import { tickedWith } from "./tick-ranges.js";
 
 const rows = () => [...document.querySelectorAll(".tool-row")];
 const listedRows = () => rows().filter((row) => !row.hidden);
@@ -40,7 +41,7 @@ export function refreshList() {
 }
 
 delegate("input", "#tool-search", refreshList);
-delegate("change", "[data-tool-switch]", (box) => switchTools([box.closest(".tool-row")], box.checked));
+delegate("change", "[data-tool-switch]", (box) => switchTools(tickedWith(box).map((each) => each.closest(".tool-row")), box.checked));
 delegate("click", "[data-tools-switch]", (button) => switchTools(listedRows(), button.dataset.toolsSwitch === "on"));
 delegate("click", "[data-forget-deleted]", (button) => button.closest(".tools-undo").replaceChildren());
 
