@@ -22,6 +22,7 @@ MAX_CHANGES = 100
 
 @dataclass(frozen=True)
 class Bar:
+    label: str
     value: float | None
     percent: float
 
@@ -55,7 +56,7 @@ def _table(boards: list[Board]) -> dict[str, Any]:
         # A difference must not be what the limit hides.
         rows = slot.rows(labels)
         shown = rows if len(rows) <= room else sorted(rows, key=lambda row: not any(c.differs for c in row[1]))[:room]
-        sections.append((slot, shown))
+        sections.append((slot, [(pointer, list(zip(labels, cells, strict=True))) for pointer, cells in shown]))
         room -= len(rows) + 1
     is_running = any(answer.last.is_active for answer in answers)
     return {
@@ -70,14 +71,18 @@ def _table(boards: list[Board]) -> dict[str, Any]:
 
 def _bars(answers: list[Answer], measures: dict[str, str]) -> dict[str, list[Bar]]:
     """Measures of one unit share one scale."""
-    values = {name: [getattr(answer, field) for answer in answers] for name, field in measures.items()}
-    top = max((value or 0 for row in values.values() for value in row), default=0) or 1
-    return {name: [Bar(value, round(100 * (value or 0) / top, 1)) for value in row] for name, row in values.items()}
+    values = {name: [(each.label, getattr(each, field)) for each in answers] for name, field in measures.items()}
+    top = max((value or 0 for row in values.values() for _, value in row), default=0) or 1
+    return {
+        name: [Bar(label, value, round(100 * (value or 0) / top, 1)) for label, value in row]
+        for name, row in values.items()
+    }
 
 
 def _rates(boards: list[Board]) -> list[dict[str, Any]]:
     """Each lane's tallies, run by run. Rates that were judged by different expectations cannot be compared."""
-    tallies = [tally_run(board.run) for board in boards if board.run]
+    runs = [board.run for board in boards if board.run]
+    tallies = [tally_run(run) for run in runs]
     is_one_measure = all(board.expectation == boards[0].expectation for board in boards)
     columns = {column.lane.id: column for board in boards for column in board.columns}
     rates = []
@@ -85,7 +90,7 @@ def _rates(boards: list[Board]) -> list[dict[str, Any]]:
         row = [each.get(lane_id) for each in tallies]
         change = _describe_change(row) if is_one_measure else ("Not comparable: the expectations differ", "plain")
         sources = [tally and column.source_of(tally.lane, tally.connection_label) for tally in row]
-        rates.append({"column": column, "tallies": list(zip(row, sources, strict=True)), "change": change})
+        rates.append({"column": column, "tallies": list(zip(runs, row, sources, strict=True)), "change": change})
     return rates
 
 
