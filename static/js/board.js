@@ -1,8 +1,9 @@
 // The lanes: a click opens the inspector, clocks tick, and growing text is followed until the reader scrolls away.
 import { delegate } from "./events.js";
-import { openPanel } from "./panels.js";
+import { dockCoversPage, openPanel } from "./panels.js";
 
 const NEAR_END_PX = 24;
+const dock = document.getElementById("dock");
 const positions = new WeakMap();
 const clockStarts = new WeakMap();
 let frameRequested = false;
@@ -19,6 +20,18 @@ delegate("click", "[data-lane]", (lane, { target }) => {
   if (link) openPanel(frame ? `${link.href}frames/?frame=${frame}` : link.href);
   else inspectLane(lane);
 });
+
+/** Lanes that do not all fit scroll, and the dock takes room from them. */
+function revealInspectedLane() {
+  const subject = /^(exchanges|lanes)\/\w+\//.exec(dock.firstElementChild?.dataset.address ?? "");
+  const lane = subject && document.querySelector(`[data-lane] a[href*="${subject[0]}"]`)?.closest("[data-lane]");
+  if (lane && !dockCoversPage()) lane.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+if (dock) {
+  document.addEventListener("panel-changed", revealInspectedLane);
+  new ResizeObserver(revealInspectedLane).observe(dock);
+}
 
 /** Where a box should be. Asked once a frame: a scroll listener would lay the page out a second time. */
 function positionOf(box) {

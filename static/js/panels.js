@@ -24,25 +24,41 @@ export function closePanel(host) {
   else host.replaceChildren();
 }
 
+/** Keep a value in the page's address. What changed last comes last, which tells which panel is in front. */
+export function remember(name, value) {
+  const url = new URL(location);
+  if ((url.searchParams.get(name) ?? "") === (value ?? "")) return;
+  url.searchParams.delete(name);
+  if (value) url.searchParams.append(name, value);
+  history.replaceState(null, "", url);
+}
+
 /** Record what a panel now shows, as an address relative to the session. */
 export function rememberAddress(host, address) {
-  const url = new URL(location);
-  if (address) url.searchParams.set(host.id, address);
-  else url.searchParams.delete(host.id);
-  history.replaceState(null, "", url);
+  remember(host.id, address);
+}
+
+/** Whether the screen is so narrow that the dock covers the page. */
+export function dockCoversPage() {
+  return getComputedStyle(document.getElementById("dock")).position === "fixed";
+}
+
+/** The names of the panels in a query, with the one in front last. */
+export function panelsIn(query) {
+  return [...new Set(query.keys())].filter((name) => query.get(name) && hosts.some((host) => host.id === name));
 }
 
 /** On a narrow screen the page scrolls and the dock covers it, so a sheet could open out of sight. */
 function bringIntoView(sheet) {
-  const dock = document.getElementById("dock");
-  if (getComputedStyle(dock).position !== "fixed") return;
-  dock.replaceChildren();
+  if (!dockCoversPage()) return;
+  document.getElementById("dock").replaceChildren();
   if (!sheet.contains(document.activeElement) || document.activeElement === sheet.firstElementChild) scrollTo(0, 0);
 }
 
 function onChange(host) {
   const panel = host.firstElementChild;
   const hasLostFocus = document.activeElement === document.body;
+  announce("panel-changing", { host });
   if (panel && !openers.has(host)) openers.set(host, document.activeElement);
   if (host.matches("dialog")) {
     host.setAttribute("aria-label", panel?.querySelector("h2")?.textContent ?? "");
@@ -74,11 +90,11 @@ const hosts = [...document.querySelectorAll("[data-panel-host]")];
 for (const host of hosts) new MutationObserver(() => onChange(host)).observe(host, { childList: true });
 
 async function restorePanels(query) {
-  for (const address of hosts.map((host) => query.get(host.id)).filter(Boolean)) {
-    const url = new URL(address, location);
+  for (const name of panelsIn(query)) {
+    const url = new URL(query.get(name), location);
     // The address comes from a link that anyone may have written, so it must stay inside this session.
     if (url.origin === location.origin && url.pathname.startsWith(location.pathname)) await openPanel(url);
   }
 }
 
-restorePanels(new URLSearchParams(location.search));
+export const panelsRestored = restorePanels(new URLSearchParams(location.search));

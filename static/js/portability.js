@@ -1,6 +1,6 @@
 // Keeps the portability grid current. Its choices live in one form, and only the parts that changed are repainted.
 import { delegate } from "./events.js";
-import { closePanel, rememberAddress } from "./panels.js";
+import { closePanel, dockCoversPage, rememberAddress } from "./panels.js";
 import { applyUpdates, send } from "./requests.js";
 
 const PAUSE_MS = 200;
@@ -105,7 +105,7 @@ delegate("click", ".grid-changes [data-authored]", (change, event) => {
 
 // On a narrow screen the dock covers the page, and would hide the form that these links open.
 delegate("click", ".portability a[data-panel], #grid-located a", () => {
-  if (getComputedStyle(byId("dock")).position === "fixed") closePanel(byId("dock"));
+  if (dockCoversPage()) closePanel(byId("dock"));
 });
 
 delegate("keydown", "#grid-table [data-cell]", (link, event) => {
