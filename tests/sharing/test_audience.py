@@ -107,7 +107,9 @@ def test_viewers_get_only_the_panels_that_they_may_open(client, engine, join):
 
     present(run="2", dock="exchanges/7/frames/?frame=3", sheet="tools-import/", other="x")
     receive(engine, viewer, 'data-presenter="run=2&amp;dock=exchanges%2F7%2Fframes%2F%3Fframe%3D3"')
-    present(dock=f"exchanges/7/?from={session.id}", sheet="../../connections/")
+    present(dock="portability/", sheet="runs/2/compare/", enlarged="yes", round="3")
+    receive(engine, viewer, '"round=3&amp;dock=portability%2F&amp;sheet=runs%2F2%2Fcompare%2F&amp;enlarged=1"')
+    present(dock=f"exchanges/7/?from={session.id}", sheet="../../connections/", enlarged="1", round="x")
     receive(engine, viewer, 'data-presenter=""')
     client.post(f"/s/{session.id}/present/")
     wait_until(lambda: audience.position(session.id) is None)

@@ -23,10 +23,12 @@ def present(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def _for_viewers(query: QueryDict, access: Access) -> str:
-    """The run and those panels that a link holder may open too."""
-    position = {panel: address for panel in ("sheet", "dock") if _may_open(address := query.get(panel, ""), access)}
-    number = read_run_number(query)
-    return urlencode(position if number is None else {"run": number, **position})
+    """The run, the round, and those panels that a link holder may open too. The one that changed last stays last."""
+    numbers = {name: number for name in ("run", "round") if (number := read_run_number(query, name)) is not None}
+    names = [name for name in query if name in ("sheet", "dock")]
+    panels = {name: address for name in names if _may_open(address := query.get(name, ""), access)}
+    enlarged = {"enlarged": 1} if "dock" in panels and "enlarged" in query else {}
+    return urlencode({**numbers, **panels, **enlarged})
 
 
 def _may_open(address: str, access: Access) -> bool:
