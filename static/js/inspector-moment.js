@@ -7,7 +7,7 @@ const narrow = matchMedia("(max-width: 800px)");
 /** Return whether it had to be moved. */
 function place(view, exchange) {
   const cards = document.getElementById(`x${exchange}-cards`);
-  if (cards && !narrow.matches && !document.querySelector("#sheet:not(:empty)")) {
+  if (cards && !narrow.matches && !document.querySelector("#sheet:not(:empty), [data-enlarged]")) {
     if (view.nextElementSibling === cards) return false;
     cards.before(view);
   } else {
@@ -67,3 +67,4 @@ const lanes = document.getElementById("lanes");
 if (lanes) new MutationObserver(placeAll).observe(lanes, { childList: true, subtree: true });
 narrow.addEventListener("change", placeAll);
 document.addEventListener("panel-changed", placeAll);
+document.addEventListener("enlarged-changed", placeAll);

@@ -1,4 +1,5 @@
 // A control with data-sends makes a request to a provider. It saves first, and sends only what the page shows.
+import { announce } from "./events.js";
 import { editsIn, flush } from "./field-edits.js";
 import { notify } from "./notices.js";
 import { shownRevision } from "./other-tabs.js";
@@ -26,7 +27,7 @@ async function saveAndSend(url, options) {
   const seen = changesShown;
   // What was refused may be right by now, such as a name that another tool has given up.
   flush("failed", "invalid");
-  const response = await inTurn(() => {
+  const response = await inTurn(async () => {
     // What was typed after the press belongs to the next one.
     const [unsaved] = editsIn("failed", "invalid", "held", "conflict", "gone");
     if (unsaved) return unsaved;
@@ -34,7 +35,9 @@ async function saveAndSend(url, options) {
     const revision = shownRevision();
     const headers = { ...options.headers, ...(revision && { "X-Shown-Revision": String(revision) }) };
     for (const notice of document.querySelectorAll("[data-until-sent]")) notice.remove();
-    return request(url, { ...options, headers });
+    const answer = await request(url, { ...options, headers });
+    if (answer.ok && !answer.headers.has("X-Unsaved")) announce("sent");
+    return answer;
   });
   if (response instanceof Response) return response;
   pointAt(response);

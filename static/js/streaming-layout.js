@@ -28,3 +28,4 @@ document.addEventListener("htmx:ws:after:message:incoming", (event) => {
 // These may change the lanes' width, or hide the lanes and show them again.
 addEventListener("resize", makeLazy);
 document.addEventListener("panel-changed", makeLazy);
+document.addEventListener("enlarged-changed", makeLazy);

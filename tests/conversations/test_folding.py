@@ -33,6 +33,8 @@ def numbered(count=ENTRIES):
 
 
 def numbers_in(html):
+    # What a presenter's audience is shown repeats the last entries.
+    html = re.sub(r'(?s)<section id="question".*?</section>', "", html)
     return [int(number) for number in re.findall(r"Text (\d+)\.", html)]
 
 

@@ -24,6 +24,7 @@ from playground.mcp.sources import sources_of
 from playground.pages.board.budget import Budget
 from playground.pages.board.column import Column, identify
 from playground.pages.board.inputs import Inputs
+from playground.pages.board.question import Question
 from playground.pages.captures.bar import CaptureBar
 from playground.pages.conversations.inputs import ShownInputs
 from playground.pages.trials.matrix import Matrix, Selection
@@ -94,6 +95,14 @@ class Board:
         cost = 0 if run.is_tallied else self.inputs.reading_cost
         key = "expectation", run.id, run.created_at
         return self.budget.afford(key, cost, lambda: run.inputs.expectation, None)
+
+    @property
+    def question(self) -> Question | None:
+        """The run's own, whatever has been edited since."""
+        if (run := self.run) is None or self.is_pinned:
+            return Question.of(self.draft)
+        key = "question", run.id, run.created_at
+        return self.budget.afford(key, self.inputs.reading_cost, lambda: Question.of(run.inputs), None)
 
     @property
     def takes_requests(self) -> bool:

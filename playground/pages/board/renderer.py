@@ -40,6 +40,7 @@ logger = logging.getLogger(__name__)
 
 # Each template has one root element with this id.
 SECTIONS = {
+    "question": "sharing/_question.html",
     "run-bar": "runs/_run_bar.html",
     "trial-bar": "trials/_trial_bar.html",
     "in-flight": "runs/_in_flight.html",
