@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from typing import Any, Self
 
 from playground.commands.terminal import describe_finding, one_line, show, show_json
-from playground.costs.cost import Total, total
+from playground.costs.cost import Total, total_of
 from playground.runs.models import Exchange, Run
 from playground.sessions.case import Case
 from playground.sessions.draft import Lane
@@ -133,8 +133,7 @@ class Verdict:
 
     @property
     def cost(self) -> Total | None:
-        costs = [trial.cost for lane in self.lanes for trial in lane.tally.sent if trial.cost]
-        return total(costs) if costs else None
+        return total_of(trial.cost for lane in self.lanes for trial in lane.tally.sent)
 
     @property
     def result(self) -> str:

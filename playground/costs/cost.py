@@ -104,6 +104,12 @@ def total(costs: Iterable[Cost]) -> Total:
     return Total(fsum(known) if known or not every else None, len(every), estimated, len(every) - len(known))
 
 
+def total_of(costs: Iterable[Cost | None]) -> Total | None:
+    """None if nothing was billed."""
+    billed = [cost for cost in costs if cost]
+    return total(billed) if billed else None
+
+
 def format_dollars(dollars: float | None) -> str:
     """Two significant digits below ten cents, then cents, and whole dollars from a thousand. Only nothing is $0."""
     if dollars is None:

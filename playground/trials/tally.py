@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
 
-from playground.costs.cost import Cost, Total, total
+from playground.costs.cost import Cost, Total, total_of
 from playground.runs.models import ACTIVE_STATES, Exchange, Run, State
 from playground.sessions.draft import Lane
 from playground.sessions.expectation import Expectation
@@ -139,8 +139,7 @@ class Tally:
 
     @cached_property
     def cost(self) -> Total | None:
-        costs = [trial.cost for trial in self.sent if trial.cost]
-        return total(costs) if costs else None
+        return total_of(trial.cost for trial in self.sent)
 
     @property
     def unpriced_id(self) -> int | None:

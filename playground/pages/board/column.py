@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from playground.connections.endpoints import Endpoint
-from playground.costs.cost import Total, total
+from playground.costs.cost import Total, total_of
 from playground.runs.models import ACTIVE_STATES, Exchange, State, ToolRun
 from playground.sessions.draft import CAPTURED, Lane
 from playground.simulator import SCENARIOS
@@ -66,8 +66,7 @@ class Column:
     @property
     def cost(self) -> Total | None:
         """Of the turns that it shows, if there are several."""
-        costs = [exchange.cost for exchange in self.exchanges if exchange.cost]
-        return total(costs) if len(costs) > 1 else None
+        return total_of(exchange.cost for exchange in self.exchanges) if len(self.exchanges) > 1 else None
 
     @property
     def is_active(self) -> bool:

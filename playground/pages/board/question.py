@@ -26,6 +26,8 @@ class Question:
     tools: tuple[str, ...]
     more_tools: int
     tool_choice: ToolChoice
+    # Of a run that sent these in place of a prompt.
+    case_count: int
 
     @classmethod
     def of(cls, draft: Draft) -> "Question":
@@ -44,6 +46,7 @@ class Question:
             tools=tuple(clip(name, MAX_TOOL_CHARACTERS) for name in names[:MAX_TOOLS]),
             more_tools=len(names[MAX_TOOLS:]),
             tool_choice=draft.tool_choice,
+            case_count=0 if messages else len(draft.cases),
         )
 
 

@@ -10,11 +10,11 @@ from playground.comparison.alignment import align
 from playground.comparison.answers import Answer, answers_of
 from playground.comparison.changes import changes_between
 from playground.comparison.verdict import give_verdict
+from playground.costs.cost import total_of
 from playground.pages.board.board import Board, load_board
+from playground.pages.comparison.rates import compare_rates
 from playground.pages.support.guards import viewer_reads
 from playground.pages.support.panels import show_panel
-from playground.trials.statistics import chance_of_difference
-from playground.trials.tally import Tally, tally_run
 
 MAX_ROWS = 300
 MAX_CHANGES = 100
@@ -32,8 +32,8 @@ def compare(request: HttpRequest, access: Access, number: int, other: int | None
     boards = [load_board(access, each) for each in sorted({number, other or number})]
     runs = [board.run for board in boards if board.run]
     context: dict[str, Any] = {"runs": runs, "number": number}
-    if any(run.trials > 1 for run in runs):
-        context["rates"] = _rates(boards)
+    if any(run.is_tallied for run in runs):
+        context |= compare_rates(boards)
     else:
         context |= _table(boards)
     if len(runs) > 1:
@@ -58,6 +58,7 @@ def _table(boards: list[Board]) -> dict[str, Any]:
         shown = rows if len(rows) <= room else sorted(rows, key=lambda row: not any(c.differs for c in row[1]))[:room]
         sections.append((slot, [(pointer, list(zip(labels, cells, strict=True))) for pointer, cells in shown]))
         room -= len(rows) + 1
+    costs = [(label, total_of(each.cost for each in threads[label])) for label in labels]
     is_running = any(answer.last.is_active for answer in answers)
     return {
         "answers": answers,
@@ -66,6 +67,7 @@ def _table(boards: list[Board]) -> dict[str, Any]:
         "is_cut": room < 0,
         "times": _bars(answers, {"First token": "first_token_ms", "Total time": "duration_ms"}),
         "tokens": _bars(answers, {"Tokens in": "input_tokens", "Tokens out": "output_tokens"}),
+        "costs": costs if any(cost for _, cost in costs) else [],
     }
 
 
@@ -77,34 +79,3 @@ def _bars(answers: list[Answer], measures: dict[str, str]) -> dict[str, list[Bar
         name: [Bar(label, value, round(100 * (value or 0) / top, 1)) for label, value in row]
         for name, row in values.items()
     }
-
-
-def _rates(boards: list[Board]) -> list[dict[str, Any]]:
-    """Each lane's tallies, run by run. Rates that were judged by different expectations cannot be compared."""
-    runs = [board.run for board in boards if board.run]
-    tallies = [tally_run(run) for run in runs]
-    is_one_measure = all(board.expectation == boards[0].expectation for board in boards)
-    columns = {column.lane.id: column for board in boards for column in board.columns}
-    rates = []
-    for lane_id, column in columns.items():
-        row = [each.get(lane_id) for each in tallies]
-        change = _describe_change(row) if is_one_measure else ("Not comparable: the expectations differ", "plain")
-        sources = [tally and column.source_of(tally.lane, tally.connection_label) for tally in row]
-        rates.append({"column": column, "tallies": list(zip(runs, row, sources, strict=True)), "change": change})
-    return rates
-
-
-def _describe_change(tallies: list[Tally | None]) -> tuple[str, str] | None:
-    """A sentence and its tone."""
-    judged = [tally for tally in tallies if tally and tally.judged]
-    if len(judged) != 2:
-        return None
-    before, after = judged
-    if before.passed * after.judged == after.passed * before.judged:
-        return "No change", "plain"
-    chance = chance_of_difference(before.passed, before.judged, after.passed, after.judged)
-    is_better = after.passed * before.judged > before.passed * after.judged
-    odds = f"p = {chance:.3f}" if chance >= 0.001 else "p < 0.001"
-    if chance >= 0.05:
-        return f"{'Higher' if is_better else 'Lower'}, but it could be chance ({odds})", "plain"
-    return (f"Better ({odds})", "ok") if is_better else (f"Worse ({odds})", "error")

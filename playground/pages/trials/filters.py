@@ -42,7 +42,7 @@ def matrix_cell(cell: Cell) -> SafeString:
         return SafeString("<td></td>")
     outcome = cell.worst.outcome
     return format_html(
-        '<td data-outcome="{}"><a href="{}" data-panel>{}<span>{} {}</span></a></td>',
+        '<td class="case-cell" data-outcome="{}"><a href="{}" data-panel>{}<span>{} {}</span></a></td>',
         outcome.kind,
         cell.worst.address,
         icon(_ICONS[outcome.kind]),

@@ -35,7 +35,6 @@ class Selection:
 
 @dataclass(frozen=True)
 class Cell:
-    letter: str
     trials: list[Trial]
 
     @cached_property
@@ -79,13 +78,8 @@ class Matrix:
 
     @property
     def rows(self) -> list[Row]:
-        return [self.row(number, case) for number, case in self.page]
-
-    def row(self, number: int, case: Case) -> Row:
-        cells = [
-            Cell(letter, tally.by_case.get(case.id, []) if tally else []) for letter, tally in self.tallies.items()
-        ]
-        return Row(number, case, cells)
+        lanes = [tally.by_case if tally else {} for tally in self.tallies.values()]
+        return [Row(number, case, [Cell(lane.get(case.id, [])) for lane in lanes]) for number, case in self.page]
 
     @property
     def filters(self) -> list[tuple[str, int, str, bool]]:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from playground.costs.cost import Total, total
+from playground.costs.cost import Total, total_of
 from playground.trials.tally import Tally, Trial
 
 PLOT_ROWS = 5
@@ -29,10 +29,9 @@ class RepeatProgress:
 
     @classmethod
     def of(cls, tallies: Collection[Tally]) -> "RepeatProgress":
-        costs = [trial.cost for tally in tallies for trial in tally.sent if trial.cost]
         return cls(
             left=sum(tally.planned - len(tally.settled) for tally in tallies),
-            cost=total(costs) if costs else None,
+            cost=total_of(trial.cost for tally in tallies for trial in tally.sent),
             ended=sum(len(tally.trials) for tally in tallies),
             planned=sum(tally.planned for tally in tallies),
             scale_ms=max((tally.slowest_ms for tally in tallies), default=0),
