@@ -26,6 +26,7 @@ MAX_JUDGED_CHARACTERS = 5_000_000
 # By the worst finding: none, a note, a warning, a refusal.
 _AS_WRITTEN = ("accepted", "unenforced", "doubtful", "refused")
 _AS_TRANSLATED = ("exact", "rewritten", "lossy", "refused")
+_LABELS = {"lossy": "loses rules"}
 _GRAVITIES = {"info": 1, "warning": 2, "error": 3}
 _BUDGET_CODE = schema_codes.STRICT_BUDGET_EXCEEDED.code
 _LIST_CODES = {request_codes.NAME_REPEATED.code, request_codes.TOO_MANY_TOOLS.code}
@@ -52,6 +53,10 @@ class Cell:
     @cached_property
     def verdict(self) -> str:
         return (_AS_WRITTEN if self.is_as_written else _AS_TRANSLATED)[self.gravity]
+
+    @property
+    def label(self) -> str:
+        return _LABELS.get(self.verdict, self.verdict)
 
     @property
     def is_problem(self) -> bool:

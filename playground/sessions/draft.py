@@ -82,8 +82,12 @@ class Lane(Editable):
 
     @property
     def title(self) -> str:
-        """A simulated lane has no model, and its scenario would not tell it from the others."""
+        """A simulated lane has a scenario in place of a model, and that must not pass for a model's name."""
         return DIALECTS[self.dialect].label if self.simulated and self.dialect in DIALECTS else self.model or "No model"
+
+    @property
+    def subtitle(self) -> str:
+        return self.model if self.simulated else self.dialect
 
     def target(self, host: str = "") -> Target:
         return Target(**self.model_dump(exclude={"id", "connection", "origin"}), host=host)

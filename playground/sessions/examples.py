@@ -93,11 +93,12 @@ def user_says(text: str) -> list[Message]:
 
 
 def weather_demo() -> Draft:
+    """The first run shows two faults, since finding those is what Toolwire is for."""
     scenarios = {
         "openai-chat": "single-call",
         "openai-responses": "reasoning",
-        "anthropic": "text-then-call",
-        "gemini": "single-call",
+        "anthropic": "leaked-xml",
+        "gemini": "wrong-arguments",
     }
     return Draft(
         tools=[ToolEntry(tool=GET_WEATHER), ToolEntry(tool=SEARCH_DOCS)],

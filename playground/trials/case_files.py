@@ -91,6 +91,22 @@ def read_cases(
     return ReadCases(cases, warnings.sentences())
 
 
+def names_case_columns(data: bytes) -> bool:
+    """Whether it opens as a table or as JSON Lines of cases. A log has a `message` too, so that is not enough."""
+    try:
+        text = _text_of(data)
+        if _JSON_OPENING.match(text):
+            names = set(next(_json_records(text), (0, {}))[1])
+        else:
+            names = set(header.names) if (header := case_tables.find_header(text, is_table=False)) else set()
+    except InputError:
+        return False
+    if names & {"tool", "expectation"}:
+        return bool(names & {"message", "messages"})
+    # `message` alone in JSON is an error's body, and `messages` alone is a request.
+    return "message" in names and names <= {*FIELDS} and (len(names) > 1 or not _JSON_OPENING.match(text))
+
+
 def _ids_for(case: Case, given_id: str) -> Iterator[str]:
     if re.fullmatch(ID_PATTERN, given_id):
         yield given_id

@@ -27,5 +27,6 @@ import "./folds.js";
 import "./history-edits.js";
 import "./inspector.js";
 import "./captures.js";
+import "./dropping.js";
 import "./traffic.js";
 import "./sharing.js";

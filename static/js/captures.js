@@ -1,10 +1,9 @@
-// The capture page: its samples, and drops anywhere on it.
+// The capture page: its samples.
 import { delegate } from "./events.js";
-import { acceptDrops, setFile } from "./source.js";
+import { setFile } from "./source.js";
 
 const form = document.querySelector("form.capture");
 if (form) {
-  acceptDrops(() => form);
   // The box may have been filled before this module loaded.
   const [file] = form.elements.file.files;
   if (file || form.elements.text.value) setFile(form, file);

@@ -1,12 +1,9 @@
 // Choosing among the tools of an import, and the hint over a worked example.
 import { delegate } from "./events.js";
-import { openPanel } from "./panels.js";
-import { acceptDrops } from "./source.js";
 import { tickedWith } from "./tick-ranges.js";
 
 // By form: what was chosen, under each control's data-choice. The preview is drawn anew whenever the text changes.
 const choices = new WeakMap();
-const importForm = () => document.querySelector("form.import");
 const boxesOf = (form, rows = "li") => [...form.querySelectorAll(`.candidates > ${rows} [name=chosen]`)];
 
 function showCount(form) {
@@ -65,10 +62,6 @@ delegate("click", "[data-end-lesson]", (button) => {
 });
 
 if (document.body.matches(".workspace:not([data-readonly])")) {
-  acceptDrops(async () => {
-    if (!importForm()) await openPanel("tools-import/");
-    return importForm();
-  });
   const example = new URLSearchParams(location.search).get("example");
   if (/^[a-z-]+$/.test(example ?? "")) htmx.ajax("GET", `/examples/${example}/lesson/`, { swap: "none" });
 }

@@ -7,7 +7,7 @@ const PAUSE_MS = 150;
 // A text box freezes the page on more than this, so a larger paste is held as a file.
 const LARGEST_TEXT = 500_000;
 // Enough for the server to see that a file is past its limit, unless the form gives another in data-largest.
-const LARGEST_UPLOAD = 50_000_001;
+export const LARGEST_UPLOAD = 50_000_001;
 let timer;
 let pending;
 
@@ -47,24 +47,12 @@ export function setFile(form, file) {
   preview(form);
 }
 
-/** Take files that are dropped anywhere on the page. `findForm` may have to open the form first. */
-export function acceptDrops(findForm) {
-  const hasFile = (event) => event.dataTransfer?.types.includes("Files");
-  document.addEventListener("dragover", (event) => {
-    if (!hasFile(event)) return;
-    event.preventDefault();
-    document.body.toggleAttribute("data-dropping", true);
-  });
-  document.addEventListener("dragleave", (event) => event.relatedTarget || document.body.removeAttribute("data-dropping"));
-  document.addEventListener("drop", async (event) => {
-    if (!hasFile(event)) return;
-    event.preventDefault();
-    document.body.removeAttribute("data-dropping");
-    const [file, ...others] = event.dataTransfer.files;
-    if (others.length) notify(`One file is read at a time, so only ${file.name} was taken.`);
-    const form = await findForm();
-    if (form) setFile(form, file);
-  });
+/** Put a paste or a file in the box. */
+export function give(form, given) {
+  if (typeof given !== "string") return setFile(form, given);
+  if (given.length > LARGEST_TEXT) return setFile(form, new File([given], "Pasted text"));
+  form.elements.text.value = given;
+  setFile(form);
 }
 
 delegate("input", "[data-source] [name=text]", (box) => {

@@ -23,7 +23,7 @@ def test_a_fallback_from_claude_to_gemini_survives_turn_two(start_server, page):
 
     lanes = page.locator("[data-lane]")
     page.get_by_label("Result of get_weather in lane C").fill('{"temp": 18}')
-    lanes.nth(2).get_by_role("button", name="Continue in…").click()
+    lanes.nth(2).get_by_role("button", name="Try another model…").click()
     dialog = page.get_by_role("dialog")
     dialog.get_by_label("Dialect").select_option("gemini")
     expect(dialog.locator("#fork-crossing")).to_contain_text("droppedSigned reasoning from anthropic")

@@ -39,7 +39,7 @@ def test_the_hand_off_dialog_opens_with_its_destination_in_view(desk):
     page = desk.tab()
     page.set_viewport_size({"width": 1200, "height": 560})
     press_run(page)
-    page.get_by_role("button", name="Continue in…").click()
+    page.get_by_role("button", name="Try another model…").click()
     expect(page.get_by_label("Message 3")).to_be_focused()
     for label in ("Send to", "Connection", "Message 3"):
         expect(page.locator("#fork").get_by_label(label)).to_be_in_viewport(ratio=0.5)

@@ -23,16 +23,23 @@ def test_the_first_minute(page, start_server):
     page.goto(server.url)
     expect(page.locator(".tool-row")).to_have_count(2)
     expect(page.get_by_label("Message", exact=True)).to_have_value(re.compile("Paris"))
-    expect(page.locator("[data-lane] .lane-target")).to_have_text(
-        [f"simulated {dialect}" for dialect in ("openai-chat", "openai-responses", "anthropic", "gemini")]
-    )
+    expect(page.locator(".lane-model")).to_contain_text(["OpenAI Chat", "OpenAI Responses", "Anthropic", "Gemini"])
+    expect(page.locator("[data-lane] .lane-target")).to_contain_text(["simulated"] * 4)
     page.evaluate(NOTE_CALLS)
     press_run(page)
     expect_lanes(page, "done", 4)
-    for *partial, finished in page.evaluate("Object.values(forms)"):
+    for *partial, finished in page.evaluate(
+        "[...document.querySelectorAll('[data-lane]')].map((e) => forms[e.dataset.lane])"
+    )[:2]:
         assert finished == '{"city":"Paris","unit":"celsius","days":3}'
         assert [text for text in partial if text and finished.startswith(text)]
-    expect(page.locator("[data-call] .call-head .badge")).to_have_text(["valid"] * 4)
+    lanes = page.locator("[data-lane]")
+    expect(page.locator("[data-call] .call-name")).to_have_text(["get_weather"] * 4)
+    expect(lanes.nth(0).locator(".call-head .badge")).to_have_text("valid")
+    expect(lanes.nth(2)).to_contain_text("from text")
+    for faulty in (lanes.nth(2), lanes.nth(3)):
+        expect(faulty).to_contain_text(re.compile("(Model|Provider)’s fault"))
+    expect(page.locator("#verdict")).not_to_contain_text("All 4")
 
     page.locator("[data-lane] .lane-model").nth(2).click()
     expect(page.locator("#sent-request")).to_contain_text('"input_schema"')
@@ -58,7 +65,7 @@ def test_the_first_minute(page, start_server):
     expect(page.locator("#run-bar")).to_contain_text("Run 2")
     expect(page.locator('[data-state="streaming"]').first).to_be_visible()
     page.reload()
-    arguments = [re.compile(r'^{"traveller": ?{"seat": ?"window"}}$')] * 4
+    arguments = [re.compile(r'^{"traveller": ?{"seat": ?"window"}}$')] * 3 + [re.compile("traveller")]
     expect_lanes(page, "done", 4)
     expect(page.locator("[data-call] .arguments")).to_have_text(arguments)
 

@@ -59,7 +59,7 @@ def test_a_nested_tool_is_defined_and_called(page, start):
     stops = {"type": "array", "items": object_of(mode=mode) | {"required": ["mode"]}}
     expect_schema(page, object_of(stops=stops) | {"required": ["stops"]})
     expect(page.locator(".tool-row")).to_contain_text("book_trip")
-    expect(page.locator(".tool-measure")).to_contain_text("depth 3")
+    expect(page.locator(".tool-measure")).to_contain_text("nested 3 levels deep")
     press_run(page)
     expect_lanes(page, "done", 1)
     expect(page.locator("[data-call]")).to_contain_text(

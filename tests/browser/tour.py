@@ -54,7 +54,7 @@ def _inspector(page, server):
 
 def _dialogs(page, server):
     for name, control in {
-        "hand-off": page.get_by_role("button", name="Continue in…"),
+        "hand-off": page.get_by_role("button", name="Try another model…"),
         "mock": page.get_by_role("link", name="Mock"),
         "expectation": page.get_by_role("button", name="Expect this"),
         "share": page.get_by_role("button", name="Share", exact=True),

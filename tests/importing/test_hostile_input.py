@@ -59,5 +59,5 @@ def test_each_gets_a_clear_answer_from_the_import_the_grid_and_the_page(capped):
         assert [mark["tone"] == "ok" for mark in marks] == [name == "recursive schema"], name
         opened = capped.get("portability/", params={"scope": "strict", "cell": cell, "view": "translated"}).text
         assert f'data-cell="{cell}" data-verdict="{verdict}"' in opened, name
-        assert words in opened.partition('id="grid-cell"')[2].partition("Authored")[0], name
+        assert words in opened.partition('id="grid-cell"')[2].partition("The schema as written")[0], name
         assert capped.get("").status_code == 200, name

@@ -49,7 +49,7 @@ def test_a_call_a_result_and_an_answer_in_three_dialects_with_a_hand_off(page, s
 
     for letter in "ABC":
         page.get_by_label(f"Result of get_weather in lane {letter}").fill("18 degrees and sunny")
-    lanes.first.get_by_role("button", name="Continue in…").click()
+    lanes.first.get_by_role("button", name="Try another model…").click()
     page.get_by_role("dialog").get_by_label("Connection").select_option(label="Loopback")
     page.get_by_role("dialog").get_by_label("Dialect").select_option("anthropic")
     expect(page.get_by_role("dialog").get_by_label("Model")).to_be_editable()

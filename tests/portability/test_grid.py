@@ -127,5 +127,5 @@ def test_a_link_holder_reads_the_grid_but_gets_no_way_to_edit(client):
     html += client.post(f"{base}locate/", {"error": "tools[0].name: bad"}, headers=HTMX).text
     assert verdicts(html) == {"fives": ["refused"]}
     assert "its name" in html
-    assert [secret for secret in (session.id, "tools/field/", "Send as authored") if secret in html] == []
+    assert [secret for secret in (session.id, "tools/field/", "Send as written") if secret in html] == []
     assert client.post(f"{base}lanes/g/", {"as_authored": "on"}, headers=HTMX).status_code == 403

@@ -10,7 +10,7 @@ RULES = {
         mcp-server-new +mcp-server-new +mcp-server-test
         home sessions +session-create session-import +session-import session-schema password +password +sign-out
         connections connection-new +connection-new examples +example-start example-lesson
-        inspect +inspect-preview +inspect-open +recording-create
+        inspect +inspect-preview +inspect-open +recording-create +drop-place
     """,
     "admin": "users user-new +user-new user-password +user-password +user-change",
     "connection's owner": """

@@ -8,11 +8,12 @@ HTMX = {"HX-Request": "true"}
 
 
 def make_session(lanes=None, owner=None, **changes):
-    """The weather example, with `lanes` and any other field of the draft replaced."""
+    """The weather example with four sound lanes, with `lanes` and any other field of the draft replaced."""
     from playground.sessions import examples
     from playground.sessions.models import Session
 
     draft = examples.weather_demo().model_copy(update=changes)
+    draft.lanes[2].model, draft.lanes[3].model = "text-then-call", "single-call"
     if lanes is not None:
         draft.lanes = lanes
     return Session.objects.create(title="Test", draft=draft, owner=owner)

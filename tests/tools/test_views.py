@@ -172,4 +172,4 @@ def test_the_list_renders_from_its_view_model(session):
     context = {"access": Access(session, "key", can_edit=True), "tools": ToolList(session.draft.tools)}
     html = render_to_string("tools/_list.html", context)
     assert findall(r'href="/s/key/tools/(\w+)/" data-panel title', html) == [entry.id for entry in session.draft.tools]
-    assert "3 req · 0 opt · depth 1 · simple" in html
+    assert "3 parameters, 3 required" in html

@@ -97,7 +97,7 @@ def _mend(body: JsonObject, content: bytes, plan: Plan) -> tuple[JsonObject, byt
         left = {(each.finding.message, each.finding.pointer) for each in review.objections}
         for finding, mend in mends:
             if (finding.message, finding.pointer) not in left:
-                hint = "To send it anyway, use “Send as authored”."
+                hint = "To send it anyway, use “Send as written”."
                 plan.findings.append(_placed(finding, mend.outcome, severity="warning", hint=hint))
     plan.findings += (_placed(each.finding, "It is sent anyway.") for each in review.objections)
     return body, content

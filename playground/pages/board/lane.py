@@ -193,6 +193,7 @@ class LaneView:
         cards = [self._with_answer(exchange, card, card.call) if card.call else card for card in cards]
         # The sidebar shows the prompt. It is repeated once there are more turns, as a place to branch from.
         is_shown_already = request.sent and request.sent.is_prompt and len(exchanges) == 1
+        is_shown_already = is_shown_already and not (exchange.is_pasted and request.sent and request.sent.lines)
         is_judged = self.board.expectation and exchange.state == State.DONE and not exchange.parent_id
         return Turn(
             exchange=exchange,

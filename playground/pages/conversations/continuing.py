@@ -48,7 +48,7 @@ def _plan_next(request: HttpRequest, access: Access, last: Exchange) -> Job:
     check_can_go_on(run, messages)
     lane = draft.find_lane(last.lane_id)
     if lane is None:
-        raise Refusal("Its lane has been removed. Choose “Continue in…” to go on in another.")
+        raise Refusal("Its lane has been removed. Choose “Try another model…” to go on in another.")
     endpoint = endpoint_of(lane, list_endpoints(access.session.owner))
 
     def check() -> None:

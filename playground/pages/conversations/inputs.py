@@ -9,6 +9,7 @@ from django.template.loader import render_to_string
 
 from playground.access.lookup import find_run
 from playground.access.sessions import Access
+from playground.base.json_values import looks_like_json
 from playground.base.refusal import Refusal
 from playground.pages.conversations.folding import SYSTEM, Fold, FoldedText, Folding, read_number
 from playground.pages.conversations.history import History, digest_of, field_name
@@ -58,6 +59,10 @@ class ShownPart:
     @property
     def is_highlighted(self) -> bool:
         return len(self.text) <= HIGHLIGHTED_CHARACTERS
+
+    @property
+    def is_json(self) -> bool:
+        return looks_like_json(self.text)
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,9 @@ def sent_in(exchange: Exchange, parent: Exchange | None) -> Sent:
     messages = exchange.conversation.messages
     if parent:
         return Sent(transcript_of(exchange, "sent", messages, len(parent.conversation.messages) + 1), [])
+    if exchange.is_pasted:
+        # Nobody wrote this history here, so it is read in the lane, where the reply follows it.
+        return Sent(transcript_of(exchange, "sent", messages), [], is_prompt=True)
     start = next((end for end in range(len(messages), 0, -1) if messages[end - 1].role == "assistant"), 0)
     lines = transcript_of(exchange, "sent", messages, start)
     if list(messages) == exchange.run.inputs.messages:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from playground.sessions.draft import Lane
 from translators.conversation import Conversation
 from translators.findings import Finding
+from translators.findings.request_codes import NO_MESSAGES
 from translators.requests import encode_request
 
 MAX_SHOWN = 3
@@ -18,7 +19,9 @@ class Warnings:
 
 
 def warnings_before_sending(conversation: Conversation, lane: Lane) -> Warnings:
-    serious = [each for each in encode_request(conversation, lane.target()).findings if each.severity != "info"]
+    findings = encode_request(conversation, lane.target()).findings
+    # A new session has no message yet, which is nobody's fault. The lane's request still says so.
+    serious = [each for each in findings if each.severity != "info" and each.code != NO_MESSAGES.code]
     distinct: dict[str, Finding] = {}
     for finding in sorted(serious, key=lambda finding: finding.severity != "error"):
         distinct.setdefault(finding.message, finding)

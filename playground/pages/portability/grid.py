@@ -177,7 +177,7 @@ class Grid:
         cells = "".join(
             f'<td><a href="{base}&amp;cell={tool_id}.{column.id}" data-cell="{tool_id}.{column.id}"'
             f' data-verdict="{cell.verdict}" tabindex="{0 if row is self.shown_rows[0] and not index else -1}">'
-            f"{cell.verdict}</a></td>"
+            f"{cell.label}</a></td>"
             for index, (column, cell) in enumerate(zip(self.columns, row.cells, strict=True))
         )
         return f'<tr id="grid-row-{tool_id}">{head}{cells}</tr>'

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.core.paginator import Page, Paginator
 from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
@@ -62,8 +63,11 @@ def list_sessions(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def create(request: HttpRequest) -> HttpResponse:
-    session = Session.objects.create(owner=acting_user(request), title=UNTITLED, draft=examples.blank())
-    return go_to(request, session.get_absolute_url())
+    return go_to(request, create_blank(acting_user(request)).get_absolute_url())
+
+
+def create_blank(owner: User | None) -> Session:
+    return Session.objects.create(owner=owner, title=UNTITLED, draft=examples.blank())
 
 
 @owner_writes

@@ -18,7 +18,7 @@ from playground.pages.support.responses import partial, respond
 from translators import DIALECTS, Conversation, Finding, Target, Tool, encode_request
 from translators.findings import request_codes
 
-SHAPES = {"authored": "As authored", "mcp": "MCP tools/list"} | {each.id: each.label for each in DIALECTS.values()}
+SHAPES = {"authored": "As written", "mcp": "MCP tools/list"} | {each.id: each.label for each in DIALECTS.values()}
 _MCP_HINTS = ("title", "annotations", "outputSchema", "icons", "execution", "_meta")
 _FINDINGS_SHOWN = 50
 
