@@ -77,7 +77,7 @@ function offsetAt(buffer, { clientX, clientY }) {
 
 function openFrame(exchange, place) {
   if (player instanceof Scrubber && player.exchange === exchange) player.goTo(place);
-  else openPanel(new URL(`exchanges/${exchange}/frames/?${new URLSearchParams(place)}`, location));
+  else openPanel(`exchanges/${exchange}/frames/?${new URLSearchParams(place)}`);
 }
 
 // These come before the board's own handler, which would load the inspector afresh.

@@ -6,7 +6,7 @@ import pytest
 
 from playground.base.endings import Ending
 from playground.captures.storing import store_capture
-from playground.pages.inspector.views import TABS
+from playground.pages.inspector.tabs import TABS
 from playground.sessions.draft import Lane
 from playground.sessions.examples import user_says
 from playground.sharing.models import Link

@@ -7,35 +7,29 @@ from django.template.loader import render_to_string
 
 from playground.access.lookup import find_exchange
 from playground.access.sessions import Access
-from playground.base.severity import rank, worst_first
 from playground.exports.snippets import SNIPPET_KINDS
-from playground.pages.inspector.downloads import neutral_reply, snippet_of
+from playground.pages.inspector import tabs
+from playground.pages.inspector.downloads import snippet_of
 from playground.pages.inspector.judgement import miss_of
 from playground.pages.inspector.placing import place_exchange
 from playground.pages.inspector.query import read_choice, read_number, read_search
 from playground.pages.inspector.search import FILTERS
 from playground.pages.inspector.seeking import FRAME_VIEWS, named_frame
-from playground.pages.inspector.timeline import STALL_MS, draw_band, read_clock
+from playground.pages.inspector.timeline import read_clock
 from playground.pages.inspector.translation import compare_request
 from playground.pages.support.guards import viewer_reads
 from playground.pages.support.panels import show_panel
 from playground.pages.support.responses import is_htmx, partial, respond
-from playground.pages.support.showing import MAX_RAW_BYTES, show_value
-from playground.pages.tool_runs.record import RunRecord
+from playground.pages.support.showing import MAX_RAW_BYTES
 from playground.runs.frame_cache import open_index
 from playground.runs.models import Exchange
 from translators.errors import InputError
-
-TABS = ("request", "frames", "reply", "findings", "timeline", "code")
-MAX_LISTED_FINDINGS = 300
-MAX_LISTED_TOOL_RUNS = 30
 
 
 @viewer_reads
 def opening_tab(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
     exchange = find_exchange(access, exchange_id)
-    is_response_only = exchange.is_pasted and not exchange.request_body
-    return (_frames if is_response_only else _request)(request, access, exchange)
+    return (_frames if tabs.opening_tab_of(exchange) == "frames" else _request)(request, access, exchange)
 
 
 @viewer_reads
@@ -51,43 +45,26 @@ def frames_tab(request: HttpRequest, access: Access, exchange_id: int) -> HttpRe
 @viewer_reads
 def reply_tab(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
     exchange = find_exchange(access, exchange_id)
-    with open_index(exchange) as index:
-        reply, size = index.reply, len(index.body)
-    context = {"reply": reply, "size": size, "neutral": show_value(neutral_reply(reply))}
-    return _show(request, access, exchange, "reply", context)
+    return _show(request, access, exchange, "reply", tabs.reply_context(exchange))
 
 
 @viewer_reads
 def findings_tab(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
     exchange = find_exchange(access, exchange_id)
-    with open_index(exchange) as index:
-        entries = [*((None, finding) for finding in index.findings), *enumerate(exchange.request_findings)]
-    entries.sort(key=lambda entry: rank(entry[1]))
-    context = {
-        "entries": [(number, [finding]) for number, finding in entries[:MAX_LISTED_FINDINGS]],
-        "unlisted": max(0, len(entries) - MAX_LISTED_FINDINGS),
-    }
-    return _show(request, access, exchange, "findings", context)
+    return _show(request, access, exchange, "findings", tabs.findings_context(exchange))
 
 
 @viewer_reads
 def timeline_tab(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
     exchange = find_exchange(access, exchange_id)
     clock = read_clock(exchange, place_exchange(access.session, exchange))
-    context = {
-        "clock": clock,
-        "bands": [draw_band(slot) for slot in clock.slots],
-        "stall_ms": STALL_MS,
-        "is_live": any(slot.exchange.is_active for slot in clock.slots),
-    }
-    return _show(request, access, exchange, "timeline", context)
+    return _show(request, access, exchange, "timeline", tabs.timeline_context(clock))
 
 
 @viewer_reads
 def tool_runs_tab(request: HttpRequest, access: Access, exchange_id: int) -> HttpResponse:
     exchange = find_exchange(access, exchange_id)
-    rows = exchange.tool_runs.reverse()[:MAX_LISTED_TOOL_RUNS]
-    return _show(request, access, exchange, "tool_runs", {"records": list(map(RunRecord, rows))[::-1]})
+    return _show(request, access, exchange, "tool_runs", tabs.tool_runs_context(exchange))
 
 
 @viewer_reads
@@ -105,17 +82,11 @@ def code_tab(request: HttpRequest, access: Access, exchange_id: int) -> HttpResp
 
 def _request(request: HttpRequest, access: Access, exchange: Exchange) -> HttpResponse:
     view, number = read_choice(request, "view", ("pretty", "raw")), read_number(request, "finding")
-    findings = list(enumerate(exchange.request_findings))
     context: dict[str, Any] = {"view": view}
     if exchange.request_body and not _is_refresh(request):
-        focus = next((finding for each, finding in findings if each == number), None)
-        findings.sort(key=lambda entry: rank(entry[1]))
+        focus = next((finding for each, finding in enumerate(exchange.request_findings) if each == number), None)
         translation = compare_request(exchange, view, focus, request.GET.get("pointer", ""))
-        context |= {
-            "focus": focus,
-            "translation": translation,
-            "entries": [(each, [finding]) for each, finding in findings[:MAX_LISTED_FINDINGS]],
-        }
+        context |= {"focus": focus, "translation": translation, "entries": tabs.request_entries(exchange)}
     return _show(request, access, exchange, "request", context)
 
 
@@ -138,23 +109,7 @@ def _is_refresh(request: HttpRequest) -> bool:
 
 
 def _show(request: HttpRequest, access: Access, exchange: Exchange, tab: str, own: dict[str, Any]) -> HttpResponse:
-    with open_index(exchange) as index:
-        findings = worst_first([*index.findings, *exchange.request_findings])
-        frame_count, has_response = len(index.frames), index.has_response
-    context = {
-        "access": access,
-        "exchange": exchange,
-        "base": f"{access.url}exchanges/{exchange.id}/",
-        "place": place_exchange(access.session, exchange).own,
-        "tabs": TABS,
-        "tab": tab,
-        "frame_count": frame_count,
-        "tool_run_count": exchange.tool_runs.count(),
-        "has_response": has_response,
-        "all_findings": findings,
-        "is_live": exchange.is_active,
-        **own,
-    }
+    context = tabs.head_context(access, exchange, place_exchange(access.session, exchange).own) | {"tab": tab, **own}
     if not _is_refresh(request):
         return show_panel(request, access, "dock", f"inspector/{tab}.html", context | {"miss": miss_of(exchange)})
     parts = ["head", tab] if tab in ("reply", "findings", "timeline") else ["head"]
