@@ -1,5 +1,6 @@
-"""Reads a session file whole, or refuses it with the place of its first fault."""
+"""Reads a session file whole, alone or inside its HTML file, or refuses it with the place of its first fault."""
 
+import re
 from typing import Any
 
 from pydantic import ValidationError
@@ -8,10 +9,15 @@ from playground.session_files.consistency import check_consistency
 from playground.session_files.faults import first_fault, parse_document
 from playground.session_files.format import FORMAT, VERSION, SessionFile
 from translators.errors import InputError
+from translators.reading.text import decode_text
+
+# In any encoding, after any byte order mark.
+_OPENS_AS_HTML = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*<")
+_SESSION_ELEMENT = re.compile(rf'<script\s[^<>]*\bid="{FORMAT}"[^<>]*>([^<]*)(</script>)?')
 
 
 def read_session_file(data: bytes) -> SessionFile:
-    document = parse_document(data)
+    document = parse_document(_inside_html(data) if _OPENS_AS_HTML.match(data) else data)
     _check_version(document)
     try:
         file = SessionFile.model_validate(document)
@@ -19,6 +25,16 @@ def read_session_file(data: bytes) -> SessionFile:
         raise first_fault(error) from None
     check_consistency(file)
     return file
+
+
+def _inside_html(data: bytes) -> bytes:
+    text = decode_text(data)
+    if (element := _SESSION_ELEMENT.search(text)) is None:
+        raise InputError("This HTML file holds no session. Toolwire did not export it, or it was cut short or changed.")
+    if not element[2]:
+        raise InputError("The session in this HTML file is cut short or was changed. Export it again.")
+    # So that a fault is placed on the file's own line.
+    return b"\n" * text.count("\n", 0, element.start(1)) + element[1].encode()
 
 
 def _check_version(document: Any) -> None:
