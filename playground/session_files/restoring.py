@@ -1,13 +1,16 @@
 """A document to a new session."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError
+from django.utils import timezone
 
 from playground.base import database
+from playground.engine.deleting import delete_session
 from playground.engine.filling import filling
 from playground.runs.models import Exchange, Run, ToolRun, holder_of
 from playground.session_files.binding import Binding, ByOrigin
@@ -54,6 +57,19 @@ def freeze(file: SessionFile, link: Link) -> None:
         raise SessionGone from error
 
 
+@contextmanager
+def hidden_copy(file: SessionFile, owner: User | None) -> Iterator[tuple[Session, dict[int, int]]]:
+    """A session that lasts as long as the block, and for each of its exchanges the id that it has in the file."""
+    session = _new_session(file, Binding(), owner)
+    session.hidden_at = timezone.now()
+    database.in_turn(session.save, force_insert=True)
+    try:
+        (restorer := _Restorer(file, session, Binding())).restore_runs()
+        yield session, restorer.ids_in_file()
+    finally:
+        delete_session(session.id)
+
+
 def _new_session(file: SessionFile, binding: Binding, owner: User | None) -> Session:
     draft = _bind_inputs(file.inputs, binding)
     return Session(title=file.title, draft=draft, owner=owner, kind=file.kind, search=file.search)
@@ -79,6 +95,9 @@ class _Restorer:
             self._restore_tool_runs(saved)
         if self._session.is_recording:
             summarise_copy(self._session)
+
+    def ids_in_file(self) -> dict[int, int]:
+        return {row.id: saved_id for saved_id, row in self._rows.items()}
 
     def _restore_run(self, saved: FileRun) -> Run:
         run = Run(session=self._session, number=saved.number, created_at=saved.created_at, trials=saved.trials)

@@ -34,7 +34,8 @@ def test_a_typed_token_pauses_the_link_until_the_owner_chooses(new_page, server)
     expect(viewer.get_by_text(TOKEN).first).to_be_attached()
 
     owner.keyboard.press("Escape")
-    owner.get_by_role("link", name="Export the session").click()
+    owner.get_by_label("Export the session").click()
+    owner.get_by_role("link", name="JSON, for programs").click()
     with owner.expect_download() as download:
         owner.get_by_role("link", name="Download without them").click()
     assert NOISE not in download.value.path().read_text()

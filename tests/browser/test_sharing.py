@@ -84,8 +84,9 @@ def test_a_session_goes_out_as_a_file_and_comes_back(page, start_server, tmp_pat
     page.goto(start_server(TOOLWIRE_SIMULATOR_PACE="0").url)
     press_run(page)
     expect_lanes(page, "done", 4)
+    page.get_by_label("Export the session").click()
     with page.expect_download() as download:
-        page.get_by_role("link", name="Export the session").click()
+        page.get_by_role("link", name="JSON, for programs").click()
     whole = download.value.path()
     (cut := tmp_path / "cut.json").write_bytes(whole.read_bytes()[:5000])
 
