@@ -40,6 +40,9 @@ class Charge(Value):
     per_million: Dollars
     dollars: Dollars
 
+    def __str__(self) -> str:
+        return format_dollars(self.dollars)
+
     @property
     def label(self) -> str:
         return "cache write, for an hour" if self.item == "cache_write_1h" else self.item.replace("_", " ")

@@ -154,8 +154,11 @@ class Exchange(StoringModel):
     stored_blocks = models.BinaryField(null=True)
 
     class Meta:
-        # A page adds up thousands of exchanges from this alone, and never reads their wide rows.
-        indexes = [models.Index(fields=["run", "parent", "state", "cost_source", "cost_usd"], name="exchange_totals")]
+        indexes = [
+            # A page adds up thousands of exchanges from this alone, and never reads their wide rows.
+            models.Index(fields=["run", "parent", "state", "cost_source", "cost_usd"], name="exchange_totals"),
+            models.Index(fields=["run", "case_id", "lane_id", "parent"], name="exchange_cases"),
+        ]
 
     def __str__(self) -> str:
         return f"Exchange {self.id}"

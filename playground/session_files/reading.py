@@ -13,6 +13,7 @@ from translators.reading.text import decode_text
 
 # In any encoding, after any byte order mark.
 _OPENS_AS_HTML = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*<")
+_NAMES_FORMAT = re.compile(rf'"format"\s*:\s*"{FORMAT}"|\sid="{FORMAT}"'.encode())
 _SESSION_ELEMENT = re.compile(rf'<script\s[^<>]*\bid="{FORMAT}"[^<>]*>([^<]*)(</script>)?')
 
 
@@ -25,6 +26,11 @@ def read_session_file(data: bytes) -> SessionFile:
         raise first_fault(error) from None
     check_consistency(file)
     return file
+
+
+def looks_like_session_file(data: bytes) -> bool:
+    """By its marks alone, so that a damaged one is still refused as a session file. NULs are those of UTF-16."""
+    return bool(_NAMES_FORMAT.search(data.replace(b"\0", b"")))
 
 
 def _inside_html(data: bytes) -> bytes:
@@ -41,7 +47,7 @@ def _check_version(document: Any) -> None:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(
             f'This is not a session file: it lacks "format": "{FORMAT}". '
-            "Tool definitions go through Import in a session, and captured traffic through Inspect."
+            "Drop it on the page instead, and tools, cases or captured traffic will go to their own place."
         )
     version = document.get("version")
     if type(version) is not int or version < 1:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
 
+from django.db.models import QuerySet
+
 from playground.costs.cost import Cost, Total, total_of
 from playground.runs.models import ACTIVE_STATES, Exchange, Run, State
 from playground.sessions.draft import Lane
@@ -169,7 +171,7 @@ def score_of(trials: list[Trial]) -> Score:
 def tally_run(run: Run) -> dict[str, Tally]:
     """By lane, the ended trials of a run, each judged by the expectation that it had."""
     tallies = {lane.id: Tally(run.requests_in_lane, lane) for lane in run.inputs.lanes}
-    for trial in _ended_trials(run):
+    for trial in _ended_trials(run, run.exchanges.all()):
         # In a single run, a lane can be added or changed after the run began.
         if not run.is_tallied or trial.lane_id not in tallies:
             lane = run.exchanges.values_list("lane", flat=True).get(id=trial.exchange_id)
@@ -178,16 +180,23 @@ def tally_run(run: Run) -> dict[str, Tally]:
     return tallies
 
 
+def trials_beside(exchange: Exchange) -> list[Trial]:
+    """Those of its case in its lane."""
+    run = exchange.run
+    alike = run.exchanges.filter(case_id=exchange.case_id, lane_id=exchange.lane_id)
+    return Tally(run.trials, exchange.lane, _ended_trials(run, alike)).trials
+
+
 # By run, then by exchange and the source of its cost, since nothing else of an ended exchange can change. A page that
 # is filling asks several times a second. Sizes are in trials.
 _judged: SizedCache[dict[tuple[int, str], Trial]] = SizedCache(150_000)
 
 
-def _ended_trials(run: Run) -> list[Trial]:
+def _ended_trials(run: Run, exchanges: QuerySet[Exchange]) -> list[Trial]:
     key = run.id, run.created_at
     if (known := _judged.get(key)) is None:
         _judged.put(key, known := {}, run.requests_in_lane * max(len(run.model_names), 1))
-    ended = sorted(run.exchanges.filter(parent=None).exclude(state__in=ACTIVE_STATES).values_list("id", "cost_source"))
+    ended = sorted(exchanges.filter(parent=None).exclude(state__in=ACTIVE_STATES).values_list("id", "cost_source"))
     if new := [each[0] for each in ended if each not in known]:
         expectations = {case.id: case.expectation for case in run.inputs.cases} or {"": run.inputs.expectation}
         for start in range(0, len(new), _READ_AT_ONCE):

@@ -7,7 +7,12 @@ import { openPanel } from "./panels.js";
 import { give, LARGEST_UPLOAD } from "./source.js";
 
 /** @type {Record<string, string>} */
-const FORMS = { tools: "form.import", cases: "form.case-source", traffic: "form.capture", session: "form:has(#session-file)" };
+const FORMS = {
+  tools: "form.import",
+  cases: "form.case-source",
+  traffic: "form.capture",
+  session: "form:has(#session-file)",
+};
 // A visitor who cannot make sessions has no such link, and nowhere to put anything.
 const address = document.querySelector("[data-drops]")?.getAttribute("data-drops");
 
@@ -59,7 +64,10 @@ function listen() {
     event.preventDefault();
     document.body.toggleAttribute("data-dropping", true);
   });
-  document.addEventListener("dragleave", (event) => event.relatedTarget || document.body.removeAttribute("data-dropping"));
+  document.addEventListener(
+    "dragleave",
+    (event) => event.relatedTarget || document.body.removeAttribute("data-dropping"),
+  );
   document.addEventListener("drop", (event) => {
     if (!hasFile(event)) return;
     event.preventDefault();

@@ -1,6 +1,7 @@
 // The entry of a session's HTML file: the live page's own behaviours, and going from one of its pages to another.
 import "./board.js";
 import "./copy.js";
+import "./dock-enlarge.js";
 import "./dock-resize.js";
 import { delegate } from "./events.js";
 import "./folds.js";

@@ -16,6 +16,7 @@ NOTE_CALLS = """() => {
     }
   }).observe(document.getElementById("lanes"), { subtree: true, childList: true });
 }"""
+FORMS_OF = "(lanes) => lanes.map((lane) => forms[lane.dataset.lane])"
 
 
 def test_the_first_minute(page, start_server):
@@ -28,9 +29,7 @@ def test_the_first_minute(page, start_server):
     page.evaluate(NOTE_CALLS)
     press_run(page)
     expect_lanes(page, "done", 4)
-    for *partial, finished in page.evaluate(
-        "[...document.querySelectorAll('[data-lane]')].map((e) => forms[e.dataset.lane])"
-    )[:2]:
+    for *partial, finished in page.locator("[data-lane]").evaluate_all(FORMS_OF)[:2]:
         assert finished == '{"city":"Paris","unit":"celsius","days":3}'
         assert [text for text in partial if text and finished.startswith(text)]
     lanes = page.locator("[data-lane]")

@@ -5,9 +5,14 @@ from playwright.sync_api import expect
 from tests.importing.samples import mcp_listing
 from tests.support.browser import expect_lanes, expect_saved, press_run
 
+CASES = """name,message,tool,arguments
+Paris,Weather in Paris for 3 days?,get_weather,"{""city"": ""Paris""}"
+,Search the docs for the weather API,search_docs,
+,Thanks a lot,say_thanks,"""
+
 
 def tour(page, server):
-    for walk in (_lanes, _inspector, _dialogs, _tools, _crowded, _pages):
+    for walk in (_lanes, _inspector, _dialogs, _cases, _tools, _crowded, _pages):
         yield from walk(page, server)
 
 
@@ -72,6 +77,32 @@ def _dialogs(page, server):
     yield "pass-rates"
     page.goto(f"{link}?run=1")
     yield "shared"
+
+
+def _cases(page, server):
+    page.goto(server.url)
+    _show(page, page.locator("#show-cases"), "#case-list")
+    yield "no-cases"
+    page.get_by_label("Add cases").fill(CASES)
+    expect(page.get_by_role("button", name="Add 3 cases")).to_be_visible()
+    yield "cases-preview"
+    page.get_by_role("button", name="Add 3 cases").click()
+    _show(page, page.locator("#case-list li a").first, "#case-form")
+    yield "case"
+    for number in (3, 4):
+        _close(page)
+        page.locator("#plan-cases").click()
+        page.get_by_label("Times for each case").fill("2")
+        page.get_by_role("button", name="Start").click()
+        expect(page.locator("#run-bar")).to_contain_text(f"Run {number}")
+        expect(page.locator("#plan-rest")).to_be_visible()
+    yield "matrix"
+    _show(page, page.locator('#matrix [data-outcome="fail"] a').first, ".judged-case")
+    yield "cell"
+    _close(page)
+    _show(page, page.get_by_role("link", name="Compare with run 3"), ".paired")
+    yield "paired"
+    _close(page)
 
 
 def _tools(page, server):

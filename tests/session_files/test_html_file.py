@@ -24,7 +24,7 @@ from tests.support.agent import agent_draft
 from tests.support.engine import settle
 from tests.support.files import png
 from tests.support.provider import chat_call
-from tests.support.sessions import HTMX, lane_at, make_session
+from tests.support.sessions import HTMX, case_of, lane_at, make_session
 from tests.support.waiting import wait_until
 from tests.taps.tapped import words_in
 from tests.traffic.test_recordings import agent_har, open_har
@@ -234,3 +234,16 @@ def test_share_offers_the_file_first_when_a_link_cannot_leave_the_machine(client
     settings.PUBLIC_URL = public_url
     html = client.post(f"/s/{make_session().id}/share/", headers={"Host": "localhost:8765"}).text
     assert (html.index("export/?format=html") < html.index("Share link")) == is_first
+
+
+def test_a_matrix_comes_with_its_filters_and_the_exchanges_of_its_cells(client, engine):
+    cases = [case_of("Weather in Paris?", "get_weather"), case_of("<b>Thanks</b>", "")]
+    session = make_session([Lane(model="single-call")], cases=cases)
+    client.post(f"/s/{session.id}/cases/run/start/", {"trials": 2, "concurrency": 1}, headers=HTMX)
+    settle(engine)
+    file = HtmlFile(client, session.id)
+    file.check_needs_no_server()
+    assert (file.page.count("data-case="), file.answers["?show=failures"].count("data-case=")) == (2, 1)
+    assert [each for each in Exchange.objects.all() if f"exchanges/{each.id}/reply/" not in file.answers] == []
+    assert "<b>Thanks" not in file.markup
+    assert import_file(client, file.data).draft.cases == cases

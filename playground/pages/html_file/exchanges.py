@@ -12,7 +12,7 @@ from playground.pages.html_file.archive import Archive
 from playground.pages.html_file.limits import MAX_FRAMES, TooLarge
 from playground.pages.html_file.streams import describe_stream
 from playground.pages.inspector import tabs
-from playground.pages.inspector.judgement import miss_of
+from playground.pages.inspector.judgement import judgement_of
 from playground.pages.inspector.placing import Placing, place_exchange
 from playground.pages.inspector.search import FILTERS
 from playground.pages.inspector.timeline import read_clock
@@ -48,7 +48,7 @@ class ExchangeTabs:
         """`number` is its id in the session file."""
         base, placing = f"exchanges/{exchange.id}/", place_exchange(self._access.session, exchange)
         shared = tabs.head_context(self._access, exchange, placing.own)
-        shared["miss"] = miss_of(exchange)
+        shared["judgement"] = judgement_of(exchange)
         self._frame_count += shared["frame_count"]
         if self._frame_count > MAX_FRAMES:
             raise TooLarge(f"An HTML file can hold up to {MAX_FRAMES:,} frames, and this one would hold more.")
@@ -67,7 +67,7 @@ class ExchangeTabs:
             "findings/": [draw("inspector/findings.html", "findings", tabs.findings_context(exchange))],
             "timeline/": [
                 draw("inspector/_head.html", "timeline"),
-                draw("trials/_miss.html", "timeline"),
+                draw("trials/_judgement.html", "timeline"),
                 self._timeline(exchange, placing, lambda context: draw("inspector/_replay.html", "timeline", context)),
             ],
         }

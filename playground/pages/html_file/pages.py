@@ -12,10 +12,11 @@ from playground.access.sessions import Access
 from playground.base.limits import MAX_RECORDED_EXCHANGES
 from playground.pages.board.board import load_board, read_run_number
 from playground.pages.board.budget import Budget
-from playground.pages.board.lane import view_lanes
+from playground.pages.board.matrix import render_lanes
 from playground.pages.shrinking.page import view_of
 from playground.pages.traffic.listing import Traffic
 from playground.pages.traffic.selection import Selection
+from playground.pages.trials import matrix
 from playground.taps.models import Tap
 
 T = TypeVar("T")
@@ -62,8 +63,9 @@ class Pages:
         return Page(render_to_string("html_file/_search.html", {"access": access, "view": view_of(access)}))
 
     def _draw_board(self, query: QueryDict) -> Page:
-        board = replace(load_board(self._access, read_run_number(query)), budget=_NoWaiting())
-        context = {"access": self._access, "board": board, "lanes": view_lanes(board)}
+        board = load_board(self._access, read_run_number(query), selection=matrix.Selection.of(query))
+        board = replace(board, budget=_NoWaiting())
+        context = {"access": self._access, "board": board, "lanes": render_lanes(board)}
         # Runs with equal inputs share one sidebar, and so the pages of its folds.
         if (digest := board.inputs.digest) not in self._inputs:
             self._inputs[digest] = render_to_string("sessions/_inputs.html", context)

@@ -33,7 +33,8 @@ def place_exchange(session: Session, exchange: Exchange) -> Placing:
     if not session.is_playground:
         own = Place(exchange.id, "", exchange.run.exchanges.filter(id__lte=exchange.id).count())
         return Placing(own, [own])
-    rows = list(exchange.run.exchanges.order_by("id").values_list("id", "parent_id", "lane_id", "trial"))
+    of_case = exchange.run.exchanges.filter(case_id=exchange.case_id)
+    rows = sorted(of_case.values_list("id", "parent_id", "lane_id", "trial"))
     parents = {each: parent for each, parent, _, _ in rows}
     lanes = {each: lane_id for each, _, lane_id, _ in rows}
 

@@ -7,10 +7,11 @@ from django.template.loader import render_to_string
 
 from playground.access.lookup import find_exchange
 from playground.access.sessions import Access
+from playground.costs.tokens import tool_shares
 from playground.exports.snippets import SNIPPET_KINDS
 from playground.pages.inspector import tabs
 from playground.pages.inspector.downloads import snippet_of
-from playground.pages.inspector.judgement import miss_of
+from playground.pages.inspector.judgement import judgement_of
 from playground.pages.inspector.placing import place_exchange
 from playground.pages.inspector.query import read_choice, read_number, read_search
 from playground.pages.inspector.search import FILTERS
@@ -24,6 +25,8 @@ from playground.pages.support.showing import MAX_RAW_BYTES
 from playground.runs.frame_cache import open_index
 from playground.runs.models import Exchange
 from translators.errors import InputError
+
+MAX_LISTED_SHARES = 50
 
 
 @viewer_reads
@@ -87,6 +90,9 @@ def _request(request: HttpRequest, access: Access, exchange: Exchange) -> HttpRe
         focus = next((finding for each, finding in enumerate(exchange.request_findings) if each == number), None)
         translation = compare_request(exchange, view, focus, request.GET.get("pointer", ""))
         context |= {"focus": focus, "translation": translation, "entries": tabs.request_entries(exchange)}
+        shares = tool_shares(exchange.request_body, exchange.target.dialect, exchange.reply.usage.input_tokens)
+        context |= {"shares": sorted(shares, key=lambda each: -each.tokens)[:MAX_LISTED_SHARES]}
+        context |= {"all_shares": sum(each.share for each in shares), "more_shares": len(shares[MAX_LISTED_SHARES:])}
     return _show(request, access, exchange, "request", context)
 
 
@@ -111,7 +117,9 @@ def _is_refresh(request: HttpRequest) -> bool:
 def _show(request: HttpRequest, access: Access, exchange: Exchange, tab: str, own: dict[str, Any]) -> HttpResponse:
     context = tabs.head_context(access, exchange, place_exchange(access.session, exchange).own) | {"tab": tab, **own}
     if not _is_refresh(request):
-        return show_panel(request, access, "dock", f"inspector/{tab}.html", context | {"miss": miss_of(exchange)})
+        return show_panel(
+            request, access, "dock", f"inspector/{tab}.html", context | {"judgement": judgement_of(exchange)}
+        )
     parts = ["head", tab] if tab in ("reply", "findings", "timeline") else ["head"]
     rendered = {part: render_to_string(f"inspector/_{part}.html", context, request) for part in parts}
     return respond(*(partial(f"inspector-{part}", html) for part, html in rendered.items()))

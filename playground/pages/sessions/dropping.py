@@ -11,7 +11,7 @@ from playground.pages.sessions.library import create_blank
 from playground.pages.support.users import acting_user
 from playground.session_files.reading import looks_like_session_file
 from playground.trials.case_files import names_case_columns
-from translators.captures import looks_like_har, read_capture
+from translators.captures import Capture, looks_like_har, read_capture
 from translators.errors import InputError
 from translators.reading import read_tools
 
@@ -50,10 +50,10 @@ def places_for(source: Source, *, is_editing: bool) -> list[Place]:
         return ["tools", "traffic"] if is_editing else ["traffic", "tools"]
     tools: list[Place] = ["tools"] if _holds_tools(source.data) else []
     try:
-        captures = [each for each in read_capture(source.data) if each.dialect or each.status or each.request_body]
+        captures = read_capture(source.data)
     except InputError:
-        captures = []
-    if not captures:
+        return tools
+    if not any(each.dialect or each.status or each.request_body or _is_error(each) for each in captures):
         return tools
     is_answered = any(each.response_body is not None and each.dialect for each in captures)
     is_request = any(each.request_body and each.dialect for each in captures)
@@ -65,3 +65,8 @@ def _holds_tools(data: bytes) -> bool:
         return bool(read_tools(data))
     except InputError:
         return False
+
+
+def _is_error(capture: Capture) -> bool:
+    """The body of an error shows no dialect."""
+    return b'"error"' in (capture.response_body or b"")
