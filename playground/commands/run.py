@@ -82,6 +82,8 @@ def run(options: argparse.Namespace) -> int:
         raise InputError(f"--concurrency takes a number from 1 to {MAX_CONCURRENCY}.")
     if options.file == options.cases == "-":
         raise InputError("Only one of FILE and --cases can be standard input.")
+    if options.cases == "":
+        raise InputError("--cases has an empty name. Give a file, or - for standard input.")
     check_save_path(options.save)
     check_save_path(options.junit, "--junit")
     data = read_input(options.file)

@@ -74,7 +74,7 @@ class Cost(Value):
             dated = f" of {self.price_date}" if self.price_date else ""
             return f"Estimated from the price of {self.priced_as} in {self.price_list}{dated}."
         if self.source == "unknown":
-            return "No price is known for this model." if self.missing == "price" else "No token counts were reported."
+            return "No price is known for this model." if self.missing == "price" else "No final token counts came."
         return "Reported by the provider." if self.source == "provider" else "Worked out from the price that you set."
 
 

@@ -8,7 +8,7 @@ from playground.base.endings import Ending
 from playground.connections.prices import find_price, model_key
 from playground.costs.cost import Total
 from playground.costs.pricing import cost_of, is_billed
-from playground.runs.models import Exchange
+from playground.runs.models import Exchange, State
 from playground.sessions.models import Session
 from translators.target import Target
 
@@ -20,8 +20,10 @@ def freeze_cost(exchange: Exchange, owner_id: int | None) -> None:
     # A pasted reply often comes without its status.
     status = exchange.status or (200 if exchange.ending == Ending.FINISHED and not exchange.reply.error else None)
     if not exchange.lane.simulated and is_billed(usage := exchange.reply.usage, status):
+        # Some streams open with counts, which say nothing of the output that came before they broke off.
+        is_cut = exchange.state != State.DONE and usage.cost_usd is None
         price = find_price(owner_id, exchange.target)
-        exchange.set_cost(cost_of(usage, exchange.target, price, at=exchange.started_at))
+        exchange.set_cost(cost_of(None if is_cut else usage, exchange.target, price, at=exchange.started_at))
 
 
 def total_cost(exchanges: QuerySet[Exchange]) -> Total | None:

@@ -11,7 +11,7 @@ from playground.sessions.expectation import Expectation
 from translators.conversation import Conversation, Message, ToolChoice
 from translators.limits import MAX_TOOLS
 from translators.providers import PROVIDERS
-from translators.registry import DEFAULT_DIALECT, DIALECTS
+from translators.registry import DEFAULT_DIALECT
 from translators.target import Target
 from translators.tool import ServerTool, Tool
 from translators.values import JsonObject, Value
@@ -83,7 +83,7 @@ class Lane(Editable):
     @property
     def title(self) -> str:
         """A simulated lane has a scenario in place of a model, and that must not pass for a model's name."""
-        return DIALECTS[self.dialect].label if self.simulated and self.dialect in DIALECTS else self.model or "No model"
+        return self.dialect if self.simulated else self.model or "No model"
 
     @property
     def subtitle(self) -> str:

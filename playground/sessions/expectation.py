@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from translators.values import Value
 
+MAX_EXPECTED_CALLS = 100
+
 Match = Literal["equal", "contains", "any"]
 
 

@@ -13,8 +13,8 @@ from playground.trials import case_tables
 from playground.trials.case_records import ANY_TOOL, FIELDS, arguments_in, fields_of, load_object, parse_case
 from playground.trials.case_tables import COLUMNS, DELIMITERS, column_name
 from translators.errors import InputError
-from translators.json_text import MAX_JSON_NESTING, dump_json
-from translators.limits import MAX_IMPORT_BYTES, MAX_IMPORT_VALUES, MEGABYTE
+from translators.json_text import dump_json
+from translators.limits import MAX_IMPORT_BYTES, MAX_IMPORT_VALUES, MAX_NESTING, MEGABYTE
 from translators.reply_codec.wire_values import excerpt
 from translators.text import decode_bytes, error_at, well_formed
 from translators.values import JsonObject
@@ -28,6 +28,8 @@ _JSON_OPENING = re.compile(r'\s*(\{\s*["\']|\[\s*[\[{"\]])')
 _FENCE = re.compile(r"\s*```\w*\n")
 _NEEDS_HEADER = "Name the columns on a line above the cases: message, tool, arguments."
 _MOST_LISTED = 5
+# A value at the limit of nesting, inside a message or an expectation.
+_MAX_LINE_NESTING = MAX_NESTING + 6
 _MOST_WARNINGS = 20
 
 
@@ -96,15 +98,17 @@ def names_case_columns(data: bytes) -> bool:
     try:
         text = _text_of(data)
         if _JSON_OPENING.match(text):
-            names = set(next(_json_records(text), (0, {}))[1])
+            records = [fields for _, fields in islice(_json_records(text), 2)]
+            names, count = set[str]().union(*records), len(records)
         else:
             names = set(header.names) if (header := case_tables.find_header(text, is_table=False)) else set()
+            count = 2
     except InputError:
         return False
     if names & {"tool", "expectation"}:
         return bool(names & {"message", "messages"})
-    # `message` alone in JSON is an error's body, and `messages` alone is a request.
-    return "message" in names and names <= {*FIELDS} and (len(names) > 1 or not _JSON_OPENING.match(text))
+    # One object with only a `message` is the body of an error, and `messages` alone is a request.
+    return "message" in names and names <= {*FIELDS} and (len(names) > 1 or count > 1)
 
 
 def _ids_for(case: Case, given_id: str) -> Iterator[str]:
@@ -175,7 +179,7 @@ def _json_records(text: str) -> Records:
         raise InputError(f"There are more than {MAX_IMPORT_VALUES:,} JSON values. Split the cases up.")
     for number, line in _filled_lines(text):
         try:
-            given = load_object(line.removeprefix("\ufeff"), "Each line", MAX_JSON_NESTING)
+            given = load_object(line.removeprefix("\ufeff"), "Each line", _MAX_LINE_NESTING)
         except InputError as error:
             raise InputError(error.reason, line=number) from error
         fields = {column_name(name): value for name, value in given.items()}

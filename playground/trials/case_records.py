@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from playground.base.json_values import same_json
 from playground.sessions.case import Case, user_message
-from playground.sessions.expectation import Expectation
+from playground.sessions.expectation import MAX_EXPECTED_CALLS, Expectation
 from playground.trials.case_tables import COLUMNS
 from playground.trials.judging import expect_call
 from translators.errors import InputError
@@ -50,10 +50,13 @@ def parse_case(fields: JsonObject) -> Case:
         "expectation": fields["expectation"] if "expectation" in fields else _expectation_in(fields),
     }
     try:
-        return Case.model_validate(given)
+        case = Case.model_validate(given)
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(f"`{join_pointer('', *fault['loc'])[1:200]}` cannot be used. {fault['msg']}.") from error
+    if case.expectation and len(case.expectation.calls) > MAX_EXPECTED_CALLS:
+        raise InputError(f"An expectation can hold up to {MAX_EXPECTED_CALLS} calls.")
+    return case
 
 
 def arguments_in(fields: JsonObject) -> JsonObject:

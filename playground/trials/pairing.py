@@ -15,6 +15,8 @@ class Pairing:
     test: PairedTest
     # By case, for those whose pass rate rose or fell.
     changes: dict[str, Fraction]
+    # The cases that one run or both could not judge.
+    unjudged: int
 
     @property
     def conclusion(self) -> tuple[str, str]:
@@ -41,4 +43,4 @@ def pair(before: Tally, after: Tally, case_ids: list[str]) -> Pairing | None:
     both = {key: (before.scores.get(key, (0, 0)), after.scores.get(key, (0, 0))) for key in case_ids}
     judged = {key: (was, now) for key, (was, now) in both.items() if was[1] and now[1]}
     changes = {key: change for key, (was, now) in judged.items() if (change := Fraction(*now) - Fraction(*was))}
-    return Pairing(paired_test(judged.values()), changes) if judged else None
+    return Pairing(paired_test(judged.values()), changes, len(both) - len(judged)) if judged else None

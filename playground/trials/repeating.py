@@ -29,6 +29,9 @@ logger = logging.getLogger(__name__)
 
 # No later trial would fare better after one of these, or after a refused key.
 _HOPELESS_STATUSES = {402, 403, 404, 407}
+# A filter may give these for one message, so a lane ends only when this many cases in a row have had one.
+_FILTER_STATUSES = {403, 404}
+_REFUSED_CASES = 3
 
 # By lane: each case to send, with the numbers of its trials, from 0. None stands for the prompt.
 Plan = dict[str, list[tuple[Case | None, list[int]]]]
@@ -44,16 +47,30 @@ def plan_repeat(inputs: Draft, trials: int) -> Plan:
     return {lane.id: [(case, list(range(trials))) for case in cases] for lane in inputs.lanes}
 
 
+def inputs_for_rest(run: Run) -> Draft:
+    """The run's own, in the lanes that the session still has. One whose connection failed it may have a new one."""
+    endpoints, lanes = list_endpoints(run.session.owner), []
+    for now in run.session.draft.lanes:
+        then = run.inputs.find_lane(now.id) or now
+        is_mended = endpoint_of(then, endpoints).problem and then.target() == now.target()
+        lanes.append(now if is_mended else then)
+    return run.inputs.model_copy(update={"lanes": lanes})
+
+
 def plan_rest(run: Run) -> Plan:
-    """What was never sent, or got no answer that could be judged."""
-    tallies, plan = tally_run(run), Plan()
+    """What was never sent, and then what got no answer that could be judged."""
+    plan = Plan()
     cases: list[Case | None] = [*run.inputs.cases] or [None]
-    for lane in run.inputs.lanes:
-        settled = tallies[lane.id].settled
-        for case in cases:
-            if left := [each for each in range(run.trials) if (case.id if case else "", each + 1) not in settled]:
-                plan.setdefault(lane.id, []).append((case, left))
+    for lane_id, tally in tally_run(run).items():
+        for case in sorted(cases, key=lambda case: _id_of(case) in tally.by_case):
+            left = [each for each in range(run.trials) if (_id_of(case), each + 1) not in tally.settled]
+            if left and run.inputs.find_lane(lane_id) and run.session.draft.find_lane(lane_id):
+                plan.setdefault(lane_id, []).append((case, left))
     return plan
+
+
+def _id_of(case: Case | None) -> str:
+    return case.id if case else ""
 
 
 def start_repeat(
@@ -64,7 +81,7 @@ def start_repeat(
         raise Refusal("This session has no cases. Add some first.")
     plan = plan_repeat(session.draft.for_run(of_cases=of_cases), trials)
     run = prepare_run(session, session.draft, trials, of_cases=of_cases)
-    _launch(run, plan, database.transact(lambda: _place_series(place_run(run), plan)), concurrency)
+    _launch(run, run.inputs, plan, database.transact(lambda: _place_series(place_run(run), plan)), concurrency)
     return run
 
 
@@ -85,15 +102,15 @@ def resume(run: Run, concurrency: int = DEFAULT_CONCURRENCY) -> None:
         run.series.all().delete()
         return _place_series(run, plan)
 
-    _launch(run, plan, database.transact(place_rest), concurrency)
+    _launch(run, inputs_for_rest(run), plan, database.transact(place_rest), concurrency)
 
 
 def _place_series(run: Run, plan: Plan) -> list[Series]:
     return [Series.objects.create(run=run, lane_id=lane_id) for lane_id in plan]
 
 
-def _launch(run: Run, plan: Plan, rows: list[Series], concurrency: int) -> None:
-    endpoints, lanes = list_endpoints(run.session.owner), {lane.id: lane for lane in run.inputs.lanes}
+def _launch(run: Run, inputs: Draft, plan: Plan, rows: list[Series], concurrency: int) -> None:
+    endpoints, lanes = list_endpoints(run.session.owner), {lane.id: lane for lane in inputs.lanes}
     for series in rows:
         lane = lanes[series.lane_id]
         engine.launch(run, lane.id, _Repeat(series, lane, endpoint_of(lane, endpoints), plan, concurrency).run)
@@ -109,6 +126,7 @@ class _Repeat:
         self._prepared: Job | None = None
         self._preparing = asyncio.Lock()
         self._resume_at = 0.0
+        self._refused_cases: set[str] = set()
 
     async def run(self) -> None:
         async with under_way(self._series):
@@ -135,7 +153,7 @@ class _Repeat:
             if not self._waiting:
                 return None
             case, trial = self._waiting[0]
-            if self._prepared is None or self._prepared.exchange.case_id != (case.id if case else ""):
+            if self._prepared is None or self._prepared.exchange.case_id != _id_of(case):
                 self._prepared = await database.work(self._prepare, case)
             # Another trial may have been told to wait, or to give up, meanwhile.
             while (pause_s := self._resume_at - monotonic()) > 0:
@@ -148,7 +166,7 @@ class _Repeat:
 
     def _prepare(self, case: Case | None) -> Job:
         conversation = self._run.inputs.conversation(case)
-        return prepare_turn(self._run, self._lane, conversation, self._endpoint, case.id if case else "")
+        return prepare_turn(self._run, self._lane, conversation, self._endpoint, _id_of(case))
 
     async def _heed(self, exchange: Exchange) -> None:
         pause_s = exchange.wait_s if (exchange.status or 0) >= 400 else None
@@ -156,7 +174,10 @@ class _Repeat:
             pause_s = DEFAULT_PAUSE_S
         failure = exchange.failure
         is_hopeless = exchange.ending == Ending.UNSENT or exchange.status in _HOPELESS_STATUSES
-        if failure and (is_hopeless or failure.is_key_refused):
+        is_filtered = exchange.status in _FILTER_STATUSES
+        self._refused_cases = self._refused_cases | {exchange.case_id} if is_filtered else set()
+        may_be_its_own = 0 < len(self._refused_cases) < min(_REFUSED_CASES, self._run.case_count)
+        if failure and (is_hopeless or failure.is_key_refused) and not may_be_its_own:
             self._give_up(f"{failure.title}. {failure.detail}")
         elif pause_s and pause_s > MAX_PAUSE_S:
             self._give_up(f"The provider asks for a pause of {pause_s:,.0f} s.")

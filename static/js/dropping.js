@@ -39,7 +39,7 @@ function deliver(place, given) {
 /** @param {File | string} given */
 async function take(given) {
   const body = new FormData();
-  body.set("file", new Blob([given]).slice(0, LARGEST_UPLOAD));
+  body.set("file", new Blob([given]).slice(0, LARGEST_UPLOAD), typeof given === "string" ? "paste" : given.name);
   body.set("open", Object.keys(FORMS).find(formOf) ?? "");
   if (typeof given === "string") body.set("pasted", "");
   if (document.body.matches(".workspace[data-shows]")) body.set("editing", "");

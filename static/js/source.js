@@ -47,11 +47,11 @@ export function setFile(form, file) {
   preview(form);
 }
 
-/** Put a paste or a file in the box. */
+/** Put a file in the box, or a paste after what is typed there. */
 export function give(form, given) {
   if (typeof given !== "string") return setFile(form, given);
   if (given.length > LARGEST_TEXT) return setFile(form, new File([given], "Pasted text"));
-  form.elements.text.value = given;
+  form.elements.text.value = [form.elements.text.value.trimEnd(), given].filter(Boolean).join("\n");
   setFile(form);
 }
 

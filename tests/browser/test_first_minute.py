@@ -24,7 +24,7 @@ def test_the_first_minute(page, start_server):
     page.goto(server.url)
     expect(page.locator(".tool-row")).to_have_count(2)
     expect(page.get_by_label("Message", exact=True)).to_have_value(re.compile("Paris"))
-    expect(page.locator(".lane-model")).to_contain_text(["OpenAI Chat", "OpenAI Responses", "Anthropic", "Gemini"])
+    expect(page.locator(".lane-model")).to_have_text(["openai-chat", "openai-responses", "anthropic", "gemini"])
     expect(page.locator("[data-lane] .lane-target")).to_contain_text(["simulated"] * 4)
     page.evaluate(NOTE_CALLS)
     press_run(page)

@@ -12,7 +12,7 @@ from playground.sessions.models import Kind, Session
 from tests.commands.running import toolwire
 from tests.support.accounts import make_user
 from tests.support.choosing import USAGE
-from tests.support.provider import chat_call
+from tests.support.provider import RESET, chat_call
 from tests.support.sessions import HTMX, lane_at, make_session
 from translators.target import Target
 
@@ -119,3 +119,9 @@ def test_the_request_shows_each_tools_share_of_the_input(client, run):
     text = client.get(f"/s/{session.id}/exchanges/{exchange.id}/request/", headers=HTMX).text
     shares = text.partition('id="tool-shares"')[2].partition("</details>")[0]
     assert 0 < shares.index("get_weather") < shares.index("search_docs")
+
+
+def test_a_stream_that_breaks_off_is_not_priced_by_its_early_counts(run, provider):
+    provider.answer(USAGE, *_OPENING, RESET)
+    [exchange] = run(make_session([lane_at(provider.url, "sk-x", provider="openai", model="gpt-4o-mini")]))
+    assert (exchange.reply.usage.output_tokens, exchange.cost.missing) == (100, "usage")

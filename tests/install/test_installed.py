@@ -5,6 +5,7 @@
 The git cases install what is committed.
 """
 
+import json
 import os
 import shutil
 import subprocess
@@ -16,6 +17,14 @@ from tests.support.browser import expect_lanes, press_run
 from tests.support.server import ROOT, Server
 
 PYTHONS = os.environ.get("INSTALL_PYTHONS", "").split()
+TOOL = {"type": "function", "function": {"name": "ping", "parameters": {"type": "object", "properties": {}}}}
+REQUEST = json.dumps({"model": "m", "messages": [{"role": "user", "content": "Ping"}], "tools": [TOOL]})
+APP = f"""
+import os, urllib.request
+url, headers = os.environ["OPENAI_BASE_URL"] + "/chat/completions", {{"content-type": "application/json"}}
+opener = urllib.request.build_opener(urllib.request.ProxyHandler({{}}))
+assert b"ping" in opener.open(urllib.request.Request(url, {REQUEST.encode()!r}, headers)).read()
+"""
 
 pytestmark = pytest.mark.skipif(not PYTHONS, reason="set INSTALL_PYTHONS to try real installs")
 
@@ -56,7 +65,17 @@ def test_the_main_job(page, tmp_path, monkeypatch, sources, installer, source, p
         expect(page.locator("#sent-request")).to_contain_text("get_weather")
         expect(page.locator("#lanes")).to_have_css("display", "grid")
         assert [url for url in requested if not url.startswith(server.url)] == []
+        exported = page.request.get(page.url.partition("?")[0] + "export/?format=html")
+        assert exported.ok
+        assert "data-call" in exported.text()
         page.goto("about:blank")
+        (tmp_path / "tools.json").write_text(json.dumps([TOOL]))
+        checked = call(*command, "check", "tools.json", "--for", "openai", "--json")
+        assert json.loads(checked)["tools"] == ["ping"]
+        app = (interpreter, "-c", APP)
+        monkeypatch.setenv("TOOLWIRE_DATA_DIR", str(server.data_dir))
+        call(*command, "record", "--simulate", "single-call", "--save", "calls.json", "--", *app)
+        assert len(json.loads((tmp_path / "calls.json").read_text())["runs"]) == 1
     finally:
         server.stop()
     assert "Traceback" not in server.log

@@ -161,6 +161,7 @@ def test_a_case_with_no_answer_keeps_the_lane_from_passing(run_cases, provider):
     ("arguments", "message"),
     [
         (["--min-pass", "90"], "--min-pass takes a rate from 0 to 1"),
+        (["--cases", ""], "--cases has an empty name"),
         (["--junit", "no/such/folder.xml"], "--junit cannot write"),
         (["--price", "other=1/2"], "no lane of this file has the model 'other'"),
         (["--cases", ROOT / "docs" / "screenshot.png"], "screenshot.png: "),

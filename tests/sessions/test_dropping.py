@@ -23,6 +23,7 @@ DROPS = {
     "list of tools": (json.dumps([TOOL]), "tools", "tools"),
     "table of cases": ("Q3\r\nMessage;Tool;Notes\r\nHi;;\r\n", "cases", "cases"),
     "lines of cases": ('{"message": "Hi", "tool": ""}\n{"message": "Ho"}', "cases", "cases"),
+    "lines of messages": ('{"message": "Hi"}\n{"message": "Ho"}', "cases", "cases"),
     "prose": ("Dear all,\nsee you soon.", "traffic", "tools"),
 }
 
@@ -48,3 +49,8 @@ def test_tools_get_a_new_session_only_where_there_is_none_to_edit(client, db):
     assert place(client, "Dear all", pasted="") == {"place": None}
     assert not Session.objects.exists()
     assert place(client, mcp_listing())["page"] == f"/s/{Session.objects.get().id}/?sheet=tools-import/"
+
+
+def test_a_table_goes_to_the_cases_whatever_its_columns(client, db):
+    file = SimpleUploadedFile("Prompts.CSV", b"prompt,tool\nHi,")
+    assert client.post("/place/", {"file": file, "editing": ""}).json()["place"] == "cases"

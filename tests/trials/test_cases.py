@@ -1,5 +1,6 @@
 """Cases in a session: adding and editing them, running them, and the matrix."""
 
+import json
 import re
 import threading
 
@@ -16,7 +17,7 @@ from playground.sessions.expectation import Expectation
 from playground.trials.tally import as_percent, tally_run
 from tests.support.choosing import choose_by_description, tools_described
 from tests.support.engine import settle
-from tests.support.provider import chat_call
+from tests.support.provider import Script, chat_call
 from tests.support.sessions import HTMX, case_of, lane_at, make_session
 from tests.support.waiting import wait_until
 from translators.errors import InputError
@@ -156,6 +157,7 @@ def test_restoring_a_run_keeps_what_that_run_did_not_send(run_cases, post, engin
     run_cases()
     post("run/")
     settle(engine)
+    post("cases/add/", text="Added since")
     before = session.draft
     for number in (1, 2):
         post(f"runs/{number}/restore/")
@@ -221,6 +223,14 @@ def test_a_file_that_is_read_again_updates_its_cases(post, session):
     ("text", "said"),
     [
         ("message,tool,arguments\nHi,weather,{}\nHo,weather,{city}", "Line 3"),
+        (json.dumps({"message": "Hi", "expectation": {"calls": [{"name": "f"}] * 101}}), "up to 100 calls"),
+        (
+            '{"message": "Hi", "expectation": {"calls": [{"name": "f", "arguments": [{"pointer": "/a", "value": '
+            + "[" * 194
+            + "]" * 194
+            + "}]}]}}",
+            "Line 1",
+        ),
         ("\n".join(map(str, range(997))), "That would make 1,001 cases"),
     ],
 )
@@ -282,3 +292,48 @@ def test_a_key_in_a_case_is_masked_in_a_copy(post, session):
     post("cases/add/", text=f"My key is {key}")
     assert key in session.draft.cases[-1].message
     assert key.encode() not in write_compact(pack(session))
+
+
+def test_adding_never_replaces_another_message(post, session):
+    post("cases/clear/")
+    post("cases/add/", text="id,message,tool\n1,Rain?,weather")
+    for _ in range(2):
+        post("cases/add/", text="id,message\n1,Thanks")
+    assert [(case.message, bool(case.expectation)) for case in session.draft.cases] == [
+        ("Rain?", True),
+        ("Thanks", False),
+    ]
+
+
+@pytest.mark.parametrize(("refused", "sent"), [(b"Will it snow", 4), (b"messages", 3)])
+def test_one_forbidden_case_does_not_end_its_lane_but_three_in_a_row_do(post, engine, provider, session, refused, sent):
+    with changing(session) as draft:
+        del draft.lanes[1]
+    provider.scripts[:] = [lambda each: Script([b"{}"], 403) if refused in each.body else choose_by_description(each)]
+    post("cases/run/start/", trials=1, concurrency=1)
+    settle(engine)
+    assert len(provider.received) == sent
+
+
+def test_the_rest_leaves_out_a_removed_lane_and_takes_a_mended_connection(
+    run_cases, post, get, engine, provider, session
+):
+    with changing(session) as draft:
+        working = draft.lanes[0].connection
+        for lane in draft.lanes:
+            lane.connection = "saved:gone"
+    run = run_cases()
+    with changing(session) as draft:
+        del draft.lanes[1]
+        draft.lanes[0].connection = working
+    assert ("Run the rest (4)" in get(), "<b>4 requests</b>" in get("runs/1/rest/")) == (True, True)
+    post("runs/1/rest/start/", concurrency=1)
+    settle(engine)
+    assert (len(provider.received), [tally.judged for tally in tally_run(run).values()]) == (4, [4, 0])
+
+
+def test_a_comparison_says_how_many_cases_could_not_be_judged(run_cases, get, provider):
+    run_cases()
+    provider.scripts.insert(0, Script([b"{}"], 500))
+    run_cases()
+    assert "3 unchanged, <b>1 not judged in both runs</b>" in get("runs/2/compare/1/")

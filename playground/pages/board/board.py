@@ -35,6 +35,7 @@ from playground.sessions.expectation import Expectation
 from playground.sessions.models import Session
 from playground.trials.in_flight import searches_in_flight, work_in_flight
 from playground.trials.models import Series
+from playground.trials.repeating import plan_rest
 from playground.trials.tally import tally_run
 
 
@@ -151,6 +152,12 @@ class Board:
         if self.run is None or not self.run.is_tallied:
             return None
         return RepeatProgress.of([column.tally for column in self.columns if column.tally])
+
+    @cached_property
+    def requests_left(self) -> int:
+        """Of a repeat or a run of cases that has ended."""
+        plan = plan_rest(self.run) if self.run and self.repeat and self.takes_requests else {}
+        return sum(len(trials) for cases in plan.values() for _, trials in cases)
 
     @cached_property
     def matrix(self) -> Matrix | None:

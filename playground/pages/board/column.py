@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from playground.connections.endpoints import Endpoint
-from playground.costs.cost import Total, total_of
+from playground.costs.cost import Cost, Total, total_of
 from playground.runs.models import ACTIVE_STATES, Exchange, State, ToolRun
 from playground.sessions.draft import CAPTURED, Lane
 from playground.simulator import SCENARIOS
@@ -66,7 +66,13 @@ class Column:
     @property
     def cost(self) -> Total | None:
         """Of the turns that it shows, if there are several."""
-        return total_of(exchange.cost for exchange in self.exchanges) if len(self.exchanges) > 1 else None
+        if len(self.exchanges) < 2 or not any(each.cost for each in self.exchanges):
+            return None
+        # A turn from before costs were kept was not free.
+        was_billed = (
+            each for each in self.exchanges if each.cost or (each.state == State.DONE and not each.lane.simulated)
+        )
+        return total_of(each.cost or Cost() for each in was_billed)
 
     @property
     def is_active(self) -> bool:

@@ -50,7 +50,7 @@ SECTIONS = {
 PAUSE_S = 0.3
 # While trials are being sent, a rendering is followed by a rest of this many times its length. So a larger run is
 # repainted less often, and watching it takes the same share of the process.
-REST_PER_RENDERING = 4
+REST_PER_RENDERING = 12
 # Stored bytes are decoded on the event loop, this many at a time.
 FEED_BYTES = 64 * 1024
 

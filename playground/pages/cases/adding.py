@@ -1,5 +1,6 @@
 """Adds cases: typed, pasted or from a file, from the prompt, or from a turn of a lane or a recording."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,10 +9,12 @@ from django.template.loader import render_to_string
 
 from playground.access.lookup import find_exchange
 from playground.access.sessions import Access, open_as_owner, sessions_of
+from playground.base.ids import new_short_id
 from playground.base.refusal import Refusal
 from playground.pages.cases.editor import open_editor
 from playground.pages.cases.listing import list_context
 from playground.pages.conversations.folding import size_of
+from playground.pages.conversations.history import digest_of
 from playground.pages.importing.source import Source, read_source
 from playground.pages.support.editing import editing
 from playground.pages.support.guards import owner_reads, owner_writes
@@ -102,7 +105,7 @@ def _add_one(draft: Draft, case: Case) -> Case:
         (each for each in draft.cases if (each.messages, each.expectation) == (case.messages, case.expectation)), None
     ):
         return same
-    draft.cases = _merged(draft.cases, [case])
+    draft.cases = _within_limits([*draft.cases, case])
     return case
 
 
@@ -117,16 +120,28 @@ def _read(source: Source, draft: Draft) -> ReadCases:
 
 
 def _merged(cases: Sequence[Case], added: Sequence[Case]) -> list[Case]:
-    """A case takes the place of one with its id, so that a file can be read again after a change."""
-    merged = {case.id: case for case in cases}
+    """A case with the messages of one that is here updates it, so that a file can be read again. No message is lost."""
+    merged, alike = {case.id: case for case in cases}, defaultdict[str, list[Case]](list)
+    for case in cases:
+        alike[digest_of(case.messages)].append(case)
     for case in added:
-        earlier = merged.get(case.id) if case.expectation is None else None
-        merged[case.id] = case.model_copy(update={"expectation": earlier.expectation}) if earlier else case
-    if len(merged) > MAX_CASES:
-        raise Refusal(f"That would make {len(merged):,} cases. A session can have up to {MAX_CASES:,}.")
-    if sum(size_of(case.messages) for case in merged.values()) > MAX_IMPORT_BYTES:
+        twins = alike[digest_of(case.messages)]
+        if earlier := next((each for each in twins if each.id == case.id or each.name == case.name), None):
+            twins.remove(earlier)
+            changes: dict[str, object] = {"id": earlier.id, "expectation": case.expectation or earlier.expectation}
+        else:
+            changes = {"id": new_short_id() if case.id in merged else case.id}
+        placed = case.model_copy(update=changes)
+        merged[placed.id] = placed
+    return _within_limits(list(merged.values()))
+
+
+def _within_limits(cases: list[Case]) -> list[Case]:
+    if len(cases) > MAX_CASES:
+        raise Refusal(f"That would make {len(cases):,} cases. A session can have up to {MAX_CASES:,}.")
+    if sum(size_of(case.messages) for case in cases) > MAX_IMPORT_BYTES:
         raise Refusal(f"A session's cases can take up to {MAX_IMPORT_BYTES // MEGABYTE} MB. Remove some long ones.")
-    return list(merged.values())
+    return cases
 
 
 def _refuse(source: Source, error: InputError | Refusal) -> HttpResponse:

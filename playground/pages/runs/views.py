@@ -71,11 +71,11 @@ def history(request: HttpRequest, access: Access) -> HttpResponse:
 def restore(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     with editing(request, access):
         session, run = access.session, find_run(access, number)
-        # A run holds either the prompt or the cases, so the other stays as it is.
-        kept = {
-            name: getattr(session.draft, name)
-            for name in (("messages", "expectation") if run.case_count else ("cases",))
-        }
-        session.draft, session.entry_keys = run.inputs.editable_copy().model_copy(update=kept), []
+        now, then = session.draft, run.inputs.editable_copy()
+        # Cases that were added since exist nowhere else, and a run of cases holds no prompt.
+        then.cases = now.cases or then.cases
+        if run.case_count:
+            then.messages, then.expectation = now.messages, now.expectation
+        session.draft, session.entry_keys = then, []
         follow_connections(session.draft, list_endpoints(session.owner))
     return go_to(request, access.url)

@@ -18,6 +18,7 @@ from translators.reading import read_tools
 Place = Literal["session", "traffic", "tools", "cases"]
 
 _SHEETS = {"tools": "tools-import/", "cases": "cases/"}
+_TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
 @require_POST
@@ -44,7 +45,7 @@ def places_for(source: Source, *, is_editing: bool) -> list[Place]:
         return ["session"]
     if looks_like_har(source.data):
         return ["traffic", "tools"]
-    if names_case_columns(source.data):
+    if source.file_name.lower().endswith(_TABLES) or names_case_columns(source.data):
         return ["cases"]
     if source.is_mcp_config:
         return ["tools", "traffic"] if is_editing else ["traffic", "tools"]

@@ -21,8 +21,6 @@ class Dot(NamedTuple):
 class RepeatProgress:
     ended: int
     planned: int
-    # Not sent, or not answered.
-    left: int
     cost: Total | None
     # The end of the scale that all the lanes' plots share.
     scale_ms: float
@@ -30,7 +28,6 @@ class RepeatProgress:
     @classmethod
     def of(cls, tallies: Collection[Tally]) -> "RepeatProgress":
         return cls(
-            left=sum(tally.planned - len(tally.settled) for tally in tallies),
             cost=total_of(trial.cost for tally in tallies for trial in tally.sent),
             ended=sum(len(tally.trials) for tally in tallies),
             planned=sum(tally.planned for tally in tallies),

@@ -17,7 +17,7 @@ from playground.pages.support.panels import close_panel, show_panel
 from playground.pages.support.responses import field_errors, partial, respond
 from playground.pages.trials.forms import RepeatForm, RestForm
 from playground.trials.estimating import estimate
-from playground.trials.repeating import plan_repeat, plan_rest, resume, start_repeat
+from playground.trials.repeating import inputs_for_rest, plan_repeat, plan_rest, resume, start_repeat
 
 DEFAULT_TRIALS = 20
 
@@ -54,7 +54,7 @@ def repeat(request: HttpRequest, access: Access, of_cases: bool = False) -> Http
 def offer_rest(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     run, form = find_run(access, number), RestForm(request.GET or {"concurrency": DEFAULT_CONCURRENCY})
     plan = plan_rest(run) if run.is_tallied else {}
-    context = {"rest_of": run, "estimate": estimate(access.session, run.inputs, plan)}
+    context = {"rest_of": run, "estimate": estimate(access.session, inputs_for_rest(run), plan)}
     return _offer(request, access, form, reverse("rest-start", args=[access.key, number]), context)
 
 

@@ -16,10 +16,8 @@ from playground.pages.support.panels import close_panel, fill_panel, show_panel
 from playground.pages.support.responses import partial, respond
 from playground.pages.trials.forms import ExpectationFields, read_expectation, shape_of
 from playground.sessions.draft import Draft
-from playground.sessions.expectation import ArgumentRule, Expectation, ExpectedCall
+from playground.sessions.expectation import MAX_EXPECTED_CALLS, ArgumentRule, Expectation, ExpectedCall
 from playground.trials.judging import expectation_from
-
-MAX_EXPECTED_CALLS = 100
 
 
 @owner_writes
