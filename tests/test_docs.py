@@ -76,3 +76,8 @@ def test_links_and_named_files_exist(page):
         assert not anchor or anchor in anchors_of(target), f"{path}#{anchor}"
     named = re.findall(r"`((?:tests|translators|playground|scripts|benchmarks|static|templates)/[\w./-]+)`", text)
     assert [path for path in named if not (ROOT / path).exists()] == []
+
+
+def test_the_readme_leads_to_every_page():
+    linked = set(re.findall(r"\]\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text("utf-8")))
+    assert linked == {page.name for page in ROOT.glob("docs/*.md")}
