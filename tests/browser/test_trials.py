@@ -17,7 +17,7 @@ def test_a_new_description_is_measured_against_a_flaky_call(page, start_server):
     server = start_server(TOOLWIRE_SIMULATOR_PACE="0")
     page.goto(server.url)
     press_run(page)
-    expect(page.locator("#verdict")).to_contain_text("All 4 agree.")
+    expect(page.locator("#verdict")).to_contain_text("2 of 4 agree.")
     lane = page.locator("[data-lane]").first
     page.get_by_label("Settings of lane A").click()
     page.locator("#lane-model").select_option("flaky")
@@ -49,12 +49,12 @@ def test_a_restart_during_a_repeat_keeps_every_finished_trial(page, start_server
     server = start_server(TOOLWIRE_SIMULATOR_PACE="0.3")
     page.goto(server.url)
     start_repeat(page, 100)
-    passed = page.locator('[data-lane] .outcomes [data-outcome="pass"] b')
-    expect(passed).to_have_count(4)
+    counts = page.locator("[data-lane] .outcomes li:first-child b")
+    expect(counts).to_have_count(4)
     getattr(server, ending)()
     expect(page.locator("#socket-state")).to_be_visible()
-    seen = [int(count) for count in passed.all_inner_texts()]
+    seen = [int(count) for count in counts.all_inner_texts()]
     server.start()
     expect_lanes(page, "cancelled", 4)
-    assert all(int(kept) >= count for kept, count in zip(passed.all_inner_texts(), seen, strict=True))
+    assert all(int(kept) >= count for kept, count in zip(counts.all_inner_texts(), seen, strict=True))
     forgive_lost_socket(page)

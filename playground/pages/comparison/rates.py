@@ -37,7 +37,7 @@ def compare_rates(boards: list[Board]) -> dict[str, Any]:
     rates = []
     for lane_id, column in {column.lane.id: column for board in boards for column in board.columns}.items():
         row = [each.get(lane_id) for each in tallies]
-        sources = [tally and column.source_of(tally.lane, tally.connection_label) for tally in row]
+        sources = [column.source_of(tally.lane, tally.connection_label) if tally else None for tally in row]
         pairing = pair(row[0], row[-1], case_ids) if row[0] and row[-1] else None
         rates.append(Rate(column, list(zip(runs, row, sources, strict=True)), pairing))
     changed = _changed_cases(rates, runs[-1].inputs.cases)
