@@ -60,8 +60,9 @@ def test_the_main_job_by_keyboard_alone(page, server):
     page.keyboard.press("Control+a")
     page.keyboard.type("Ring the bell.")
     page.keyboard.press("Control+Enter")
-    expect_lanes(page, "done", 4)
-    expect(page.locator("[data-call] .call-name")).to_have_text(["ring_bell"] * 4)
+    # The last lane breaks a rule of the schema, and this tool has none.
+    expect_lanes(page, "done", 3)
+    expect(page.locator("[data-call] .call-name")).to_have_text(["ring_bell"] * 3)
 
     tab_to(page, page.get_by_label("Inspect lane A"))
     page.keyboard.press("Enter")

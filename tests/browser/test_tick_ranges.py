@@ -10,7 +10,7 @@ def unticked(boxes):
 def test_shift_sets_a_range_in_the_import_preview_and_in_the_list(page, server):
     page.goto(server.url)
     page.get_by_role("link", name="Import", exact=True).click()
-    page.get_by_label("Paste your tools").fill(mcp_listing())
+    page.get_by_label("Paste your tools").fill(mcp_listing().replace("\n", ""))
     offered = page.locator(".candidates input")
     offered.nth(1).click()
     page.locator(".candidates label code").nth(6).click(modifiers=["Shift"])
@@ -18,7 +18,7 @@ def test_shift_sets_a_range_in_the_import_preview_and_in_the_list(page, server):
     assert unticked(offered) == [1, 2, 3]
     # The choice outlasts a new preview.
     with page.expect_response("**/tools-import/preview/"):
-        page.get_by_label("Paste your tools").fill(mcp_listing() + "\n")
+        page.get_by_label("Paste your tools").fill(mcp_listing().replace("\n", " "))
     page.get_by_label("Remove the").check()
     page.get_by_role("button", name="Import 37 tools").click()
 

@@ -39,8 +39,9 @@ def test_a_new_description_is_measured_against_a_flaky_call(page, start_server):
     start_repeat(page, 40)
     page.get_by_role("link", name="Compare with run 2").click()
     sheet = page.locator("#sheet")
-    expect(sheet.get_by_role("row").filter(has_text="flaky")).to_contain_text(re.compile("Better|Higher"))
-    expect(sheet.get_by_role("cell").filter(has_text="leaked as text")).to_have_count(1)
+    flaky = sheet.get_by_role("row").filter(has_text="flaky")
+    expect(flaky).to_contain_text(re.compile("Better|Higher"))
+    expect(flaky.get_by_role("cell").filter(has_text="leaked as text")).to_have_count(1)
     expect(sheet.locator("ins")).to_have_text("Get the weather. Always use a native tool call.")
 
 

@@ -114,7 +114,7 @@ def _tools(page, server):
     yield "export"
     _close(page)
     page.get_by_role("link", name="Import", exact=True).click()
-    page.get_by_label("Paste your tools").fill(mcp_listing())
+    page.get_by_label("Paste your tools").fill(mcp_listing().replace("\n", ""))
     expect(page.get_by_role("button", name="Import 40 tools")).to_be_visible()
     yield "import"
     _show(page, page.get_by_role("button", name="Import 40 tools"), "#grid-table")
