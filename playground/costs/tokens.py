@@ -7,7 +7,9 @@ from typing import Any
 
 from translators.json_text import JsonError, dump_json, load_json
 from translators.registry import DIALECTS, dialect_named
+from translators.reply_codec.wire_values import as_count
 from translators.request_codec.tool_shapes import Listed, functions_of
+from translators.text import well_formed
 from translators.untyped import as_object, as_string
 from translators.values import JsonObject
 
@@ -62,11 +64,11 @@ def tool_shares(body: bytes, dialect: str, input_tokens: int | None) -> list[Too
     tools = functions_of(request)
     counts = [_count_tool(tool) for tool in tools]
     written = sum(counts) + _count_history(request, set(dialect_named(dialect).parser.CONVERSATION_FIELDS))
-    whole = max(input_tokens or estimate_input_tokens(body), 1)
+    whole = max(as_count(input_tokens) or estimate_input_tokens(body), 1)
     # Never scaled up: a larger count may be due to media, a template or a history that the provider holds.
     scale = min(1.0, whole / max(written, 1))
     return [
-        ToolShare(tool.name, round(count * scale), count * scale / whole)
+        ToolShare(well_formed(tool.name), round(count * scale), count * scale / whole)
         for tool, count in zip(tools, counts, strict=True)
     ]
 

@@ -18,6 +18,7 @@ from playground.sessions.draft import Draft, Lane
 from playground.sessions.models import Session
 from playground.trials.repeating import Plan
 from translators.reply import Usage
+from translators.reply_codec.wire_values import as_count
 
 # Of a reply, until the lane's model has given some.
 ASSUMED_OUTPUT_TOKENS = 150
@@ -90,7 +91,7 @@ def _one_request(
 def _usual_output_tokens(session: Session, lane: Lane) -> int:
     done = Exchange.objects.filter(run__session=session, lane_id=lane.id, state=State.DONE).order_by("-id")
     recent = (each for each in done.only("lane", "stored_reply")[:_RECENT_REPLIES] if each.lane.model == lane.model)
-    counts = [count for each in recent if (count := each.reply.usage.output_tokens)]
+    counts = [count for each in recent if (count := as_count(each.reply.usage.output_tokens))]
     return (
         round(sum(counts) / len(counts))
         if counts

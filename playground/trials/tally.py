@@ -15,6 +15,7 @@ from playground.sessions.expectation import Expectation
 from playground.trials.judging import Outcome, judge
 from playground.trials.statistics import Score, clustered_interval, pass_rate, percentile
 from translators.cache import SizedCache
+from translators.reply_codec.wire_values import as_count
 
 _KIND_ORDER = {"pass": 0, "fail": 1, "apart": 2}
 _READ_AT_ONCE = 200
@@ -221,8 +222,8 @@ def _judge(exchange: Exchange, expectation: Expectation | None) -> Trial:
         frame=next((finding.frame for finding in reply.findings if finding.severity != "info"), None),
         called=called,
         mix_ups=tuple(_mix_ups(expectation, called)) if expectation and is_answered and outcome.kind == "fail" else (),
-        input_tokens=reply.usage.input_tokens or 0,
-        output_tokens=reply.usage.output_tokens or 0,
+        input_tokens=as_count(reply.usage.input_tokens) or 0,
+        output_tokens=as_count(reply.usage.output_tokens) or 0,
         cost=exchange.cost and exchange.cost.model_copy(update={"breakdown": ()}),
     )
 

@@ -111,8 +111,8 @@ def test_a_failure_while_storing_leaves_nothing(monkeypatch):
 @pytest.mark.parametrize(
     ("model", "part", "left_out"),
     [
-        (Run, FileRun, {"id", "session", "model_names"}),
-        (Exchange, FileExchange, {"run", "lane_id", "heartbeat_at", "mismatch"}),
+        (Run, FileRun, {"id", "session", "model_names", "case_count"}),
+        (Exchange, FileExchange, {"run", "lane_id", "heartbeat_at", "mismatch", "cost_source", "cost_usd"}),
     ],
 )
 def test_every_column_has_its_place_in_the_file(model, part, left_out):

@@ -41,11 +41,12 @@ def matrix_cell(cell: Cell) -> SafeString:
     if not cell.trials:
         return SafeString("<td></td>")
     outcome = cell.worst.outcome
+    label = "" if cell.score and outcome.kind == "pass" else show_controls(clip(outcome.label, 80))
     return format_html(
-        '<td class="case-cell" data-outcome="{}"><a href="{}" data-panel>{}<span>{} {}</span></a></td>',
+        '<td class="case-cell" data-outcome="{}"><a href="{}" data-panel>{}<span><span>{}</span> {}</span></a></td>',
         outcome.kind,
         cell.worst.address,
         icon(_ICONS[outcome.kind]),
         cell.score,
-        show_controls(clip(outcome.label, 80)),
+        label,
     )

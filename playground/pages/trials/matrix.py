@@ -45,7 +45,7 @@ class Cell:
     @property
     def score(self) -> str:
         passed, judged = score_of(self.trials)
-        return f"{passed}/{judged}" if len(self.trials) > 1 and judged else ""
+        return f"{passed} of {judged} right" if len(self.trials) > 1 and judged else ""
 
 
 class Row(NamedTuple):
