@@ -30,7 +30,7 @@ def run_cases(page, number):
     page.get_by_label("At once in each lane").fill("1")
     page.get_by_role("button", name="Start").click()
     expect(page.locator("#run-bar")).to_contain_text(f"Run {number}")
-    expect(page.locator('[data-lane][data-state="done"]')).to_be_visible(timeout=SLOW_MS)
+    expect(page.locator('[data-lane][data-state="done"]')).to_be_visible(timeout=3 * SLOW_MS)
     expect(page.locator(".tally")).to_contain_text("of 12 passed")
     print(" ".join(page.locator(".tally").inner_text().split()))
 

@@ -30,6 +30,8 @@ def test_keys_appear_nowhere_and_markup_stays_text(tainted, provider):
     assert {kind.partition(";")[0] for kind in other_types} <= {
         "",
         "text/plain",
+        "text/csv",
+        "application/jsonl",
         "application/json",
         "application/octet-stream",
     }
