@@ -22,7 +22,9 @@ _SYSTEM_CHECK_OPTIONS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "playground.settings")
+    # Around an app, the variable is the app's own, and must reach it as it is.
+    if arguments[:1] not in (["record"], ["replay"]):
+        os.environ.setdefault("DJANGO_SETTINGS_MODULE", "playground.settings")
     try:
         if arguments and not arguments[0].startswith("-") and arguments[0] not in COMMANDS:
             return _run_django_command(arguments)

@@ -1,6 +1,7 @@
 """`toolwire record`: run a command with its SDKs pointed at taps, and show its calls to models on a page."""
 
 import argparse
+import os
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -44,6 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     check_save_path(options.save)
+    options.apps_settings = os.environ.get("DJANGO_SETTINGS_MODULE")
+    os.environ["DJANGO_SETTINGS_MODULE"] = "playground.settings"
     set_up_django(read_text("TOOLWIRE_HOST", "127.0.0.1"))
     # This imports models.
     from playground.commands.tapping import plan_taps, record

@@ -103,7 +103,9 @@ def _run(options: argparse.Namespace, urls: dict[Wanted, str]) -> int:
     for each, url in urls.items():
         if not each.variable:
             say(f"{each.provider} has no base URL variable. Give your app this base URL: {url}")
-    return run_or_wait(options.child, variables | (placeholder_keys(os.environ) if options.simulate else {}))
+    keys = placeholder_keys(os.environ) if options.simulate else {}
+    given_back = {"DJANGO_SETTINGS_MODULE": options.apps_settings} if options.child else {}
+    return run_or_wait(options.child, {**variables, **keys, **given_back})
 
 
 def _wait_until_ready(server: httpx.Client) -> None:

@@ -11,6 +11,7 @@ import httpx
 import pytest
 
 from playground.simulator import SimulatorTransport
+from tests.session_files.files import FIRST_RELEASE
 from tests.support.provider import Script
 from tests.support.server import ROOT, Server
 from tests.support.waiting import wait_until
@@ -30,7 +31,8 @@ def folder(tmp_path_factory):
 def start(folder):
     def start_command(*arguments, **variables):
         environment = clean_environment(TOOLWIRE_DATA_DIR=str(folder / "data"), **variables)
-        environment.pop("DJANGO_SETTINGS_MODULE", None)
+        if "DJANGO_SETTINGS_MODULE" not in variables:
+            environment.pop("DJANGO_SETTINGS_MODULE", None)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen([*TOOLWIRE, *map(str, arguments)], env=environment, text=True, **pipes)
 
@@ -129,3 +131,11 @@ def test_it_uses_the_running_server_and_closes_its_taps(start, folder, provider)
 def test_a_mistake_is_named_before_the_command_starts(start, arguments, variables, cause):
     code, printed, said = finish(start("record", *arguments, "--", sys.executable, "-c", "print('ran')", **variables))
     assert (code, printed, cause in said, "hunter2" in said) == (2, "", True, False)
+
+
+@pytest.mark.parametrize("variables", [{}, {"DJANGO_SETTINGS_MODULE": "shop.settings"}])
+def test_a_django_app_keeps_its_own_settings(start, variables):
+    app = (sys.executable, "-c", "import os; print(os.environ.get('DJANGO_SETTINGS_MODULE'))")
+    for command in (("record", "--port", 0, "--simulate", "single-call"), ("replay", FIRST_RELEASE)):
+        code, printed, _ = finish(start(*command, "--", *app, **variables))
+        assert (code, printed) == (0, f"{variables.get('DJANGO_SETTINGS_MODULE')}\n")
