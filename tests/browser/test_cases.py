@@ -59,7 +59,7 @@ def test_twenty_messages_show_which_model_does_best_and_whether_a_description_he
     other_tab = new_page()
     other_tab.goto(page.url)
     add_cases(page)
-    start(page, "Run 20 cases…", 40)
+    start(page, "Run cases…", 40)
     for tab in (page, other_tab):
         expect_lanes(tab, "done", 2)
         expect(tab.locator(".tally-rate")).to_have_text(["65%", "5%"])
@@ -123,7 +123,7 @@ def test_after_a_restart_the_rest_can_be_run(page, server, provider):
 
     provider.scripts[:] = [hold_snow]
     add_cases(page)
-    start(page, "Run 20 cases…", 40)
+    start(page, "Run cases…", 40)
     expect(page.locator("#trial-bar")).to_contain_text("24 of 40")
     server.stop()
     is_up.set()

@@ -31,7 +31,7 @@ class Bar:
 def compare(request: HttpRequest, access: Access, number: int, other: int | None = None) -> HttpResponse:
     boards = [load_board(access, each) for each in sorted({number, other or number})]
     runs = [board.run for board in boards if board.run]
-    context: dict[str, Any] = {"runs": runs, "number": number}
+    context: dict[str, Any] = {"runs": runs, "number": number, "earlier": boards[0].earlier_alike}
     if any(run.is_tallied for run in runs):
         context |= compare_rates(boards)
     else:

@@ -33,7 +33,6 @@ class Site:
         self.access, self.archive = Access(session, markup.KEY, can_edit=False), Archive()
         self._numbers, self._pages = numbers, Pages(self.access)
         self._tabs = ExchangeTabs(self.access, self.archive, self.fit)
-        self._run_numbers = set(session.runs.values_list("number", flat=True))
         self._planned: set[str] = {""}
         self._work: deque[Callable[[], object]] = deque()
 
@@ -98,9 +97,7 @@ class Site:
             route = resolve(self.access.url + address.partition("?")[0])
         except Resolver404:
             return False
-        # A page offers to compare with the run before, which an export of the newest runs may lack.
-        runs = {route.kwargs[name] for name in ("number", "other") if name in route.kwargs}
-        return route.url_name in VIEWED_ROUTES and runs <= self._run_numbers
+        return route.url_name in VIEWED_ROUTES
 
     def _view(self, address: str) -> HttpResponse:
         """What a viewer's page gets from this address. The export's own request has passed the view's guard."""
