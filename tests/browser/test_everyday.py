@@ -5,6 +5,7 @@ import re
 import threading
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.editing import control_of, open_lane, open_tool, row_of
@@ -153,11 +154,12 @@ def test_share_makes_one_link_that_expires_and_says_things_in_front(desk):
     expect(viewer).to_have_title(re.compile("^Renamed"))
 
     copy = page.get_by_role("button", name="Copy", exact=True)
-    colours = [copy.evaluate(f"(button) => getComputedStyle(button).{name}") for name in ("color", "backgroundColor")]
     copy.click()
     notice = page.locator("dialog .notice", has_text="Copied.")
     notice.wait_for()
-    assert [copy.evaluate(f"(b) => getComputedStyle(b).{name}") for name in ("color", "backgroundColor")] == colours
+    copy.evaluate("(button) => button.toggleAttribute('data-copied', true)")
+    contrast = Axe().run(page, "dialog [data-copied]", {"preload": False, "runOnly": ["color-contrast"]}).response
+    assert (contrast["violations"], len(contrast["passes"])) == ([], 1)
     notice.get_by_label("Dismiss").click()
     page.get_by_role("button", name="Revoke").click()
     expect(page.get_by_text("No link is active")).to_be_visible()
